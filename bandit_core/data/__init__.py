@@ -1,0 +1,36 @@
+"""Reading analysts' files.
+
+`read_files` turns bytes into tables, once. `guess_roles` shows how their columns would be read, and
+`summarise` counts each arm's results. Both take `Options`, which override any guess.
+"""
+
+from bandit_core.data.errors import AmbiguousData, Choice, DataError, Question
+from bandit_core.data.examples import EXAMPLES, Example
+from bandit_core.data.experiment import Experiment, RewardMatrix, VisitorLog
+from bandit_core.data.files import Upload, read_files
+from bandit_core.data.guess import Guess, guess_roles
+from bandit_core.data.options import ALL_SHEETS, EACH_COLUMN, EACH_FILE, NO_COLUMN, Limits, Options
+from bandit_core.data.summary import summarise
+
+__all__ = [
+    "ALL_SHEETS",
+    "EACH_COLUMN",
+    "EACH_FILE",
+    "EXAMPLES",
+    "NO_COLUMN",
+    "AmbiguousData",
+    "Choice",
+    "DataError",
+    "Example",
+    "Experiment",
+    "Guess",
+    "Limits",
+    "Options",
+    "Question",
+    "RewardMatrix",
+    "Upload",
+    "VisitorLog",
+    "guess_roles",
+    "read_files",
+    "summarise",
+]

@@ -1,0 +1,54 @@
+"""What reading can end in, other than a result."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from itertools import islice
+
+
+class DataError(ValueError):
+    """Bad input. The message names the row, column or cause. It may quote the file: show it as plain text."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    value: str | bool
+    label: str
+
+
+@dataclass(frozen=True)
+class Question:
+    """Answered by setting the `Options` field called `setting` to the value of one of the choices."""
+
+    setting: str
+    text: str
+    choices: tuple[Choice, ...]
+
+
+class AmbiguousData(DataError):
+    """The file has more than one plausible reading."""
+
+    def __init__(self, question: Question) -> None:
+        super().__init__(question)
+        self.question = question
+
+    def __str__(self) -> str:
+        return f"{self.question.text} Choose from {listed(choice.label for choice in self.question.choices)}."
+
+
+def yes_or_no(setting: str, text: str, yes: str, no: str) -> AmbiguousData:
+    return AmbiguousData(Question(setting, text, (Choice(True, yes), Choice(False, no))))
+
+
+def quoted(text: str) -> str:
+    """Text from the file, on one line and short enough for a message."""
+    text = "".join(char if char.isprintable() else " " for char in text[:61])
+    return f'"{text}"' if len(text) <= 60 else f'"{text[:59]}…"'
+
+
+def listed(names: Iterable[str], most: int = 12) -> str:
+    shown = [quoted(name) for name in islice(names, most + 1)]
+    return ", ".join(shown[:most]) + (" and more" if len(shown) > most else "")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

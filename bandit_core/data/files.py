@@ -1,0 +1,66 @@
+"""Bytes to tables. A file's first bytes decide its format, since its name is often wrong."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from bandit_core.data.errors import DataError, quoted
+from bandit_core.data.formats.parquet import read_parquet
+from bandit_core.data.formats.reshape import arms_down_the_side
+from bandit_core.data.formats.text import read_text
+from bandit_core.data.formats.workbook import read_workbook
+from bandit_core.data.options import Limits, megabytes
+from bandit_core.data.table import Source, Table
+
+_REFUSED = {
+    b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook. Save it as plain xlsx or CSV",
+    b"\x1f\x8b": "compressed with gzip. Unpack it first",
+    b"%PDF": "a PDF. Export the table as CSV or xlsx",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """Files read into tables, with nothing yet decided about their columns."""
+
+    tables: tuple[Table, ...]
+    notes: tuple[str, ...]
+    limits: Limits
+
+    @property
+    def sheets(self) -> list[str]:
+        """The sheets that hold a table."""
+        names = (table.sources[0].sheet for table in self.tables)
+        return list(dict.fromkeys(name for name in names if name is not None))
+
+
+def read_files(files: Iterable[tuple[str, bytes]], limits: Limits | None = None) -> Upload:
+    """Read (name, contents) pairs, in memory. For pasted text, pass any name and its UTF-8 bytes."""
+    files, limits = list(files), limits or Limits()
+    if not files:
+        raise DataError("There is no file to read.")
+    if (size := sum(len(data) for _, data in files)) > limits.file_bytes:
+        raise DataError(
+            f"That is {megabytes(size)} of data, and the limit is {megabytes(limits.file_bytes)}. "
+            "Remove the columns that you don't need, or add the rows up by arm and day."
+        )
+    tables: list[Table] = []
+    notes: list[str] = []
+    for position, (name, data) in enumerate(files):
+        if twins := [other for other, contents in files[:position] if contents == data]:
+            notes.append(f"{quoted(twins[0])} and {quoted(name)} are identical, and both were counted.")
+        found, remarks = _read_file(name, data, limits)
+        tables += map(arms_down_the_side, found)
+        notes += remarks
+    return Upload(tuple(tables), tuple(notes), limits)
+
+
+def _read_file(name: str, data: bytes, limits: Limits) -> tuple[list[Table], list[str]]:
+    if not data or data.isspace():
+        raise DataError(f"{quoted(name)} is empty.")
+    for signature, cause in _REFUSED.items():
+        if data.startswith(signature):
+            raise DataError(f"{quoted(name)} is {cause}.")
+    if data.startswith(b"PK\x03\x04"):
+        return read_workbook(name, data, limits)
+    read = read_parquet if data.startswith(b"PAR1") else read_text
+    return [read(Source(name), data, limits)], []

@@ -1,0 +1,104 @@
+"""Finding the header among the titles and remarks that reports begin with."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median_high
+
+import pyarrow as pa
+
+from bandit_core.data import words
+from bandit_core.data.cells import Cells, matches
+from bandit_core.data.dates import looks_like_date
+from bandit_core.data.errors import DataError, counted
+from bandit_core.data.table import Source, Table, text_columns
+
+ROWS_SEARCHED = 300
+
+
+class NoTable(DataError):
+    """There is nothing here to count. A workbook may still have other sheets."""
+
+
+@dataclass(frozen=True)
+class Header:
+    names: list[str]
+    rows_before_data: int
+    notes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Row:
+    index: int
+    filled: int
+    has_values: bool  # numbers, dates or yes/no
+    all_names: bool
+
+
+def table_from_rows(source: Source, rows: Sequence[list[str]]) -> Table:
+    header = find_header(source, rows[:ROWS_SEARCHED])
+    columns = text_columns(rows[header.rows_before_data :], len(header.names))
+    return Table.of(source, header.names, columns, header.rows_before_data + 1).noting(*header.notes)
+
+
+def find_header(source: Source, head: Sequence[list[str]]) -> Header:
+    rows = _describe(head)
+    widths = [row.filled for row in rows if row.has_values]
+    if not widths:
+        raise NoTable(f"Found no rows of numbers or yes/no values in {source}.")
+    width = median_high(widths[len(widths) // 2 :])  # the early rows may be remarks such as "Exported, 3 May"
+    first_data = next((row for row in rows if not row.all_names and row.filled >= max(width, 3)), rows[-1])
+    candidates = [
+        row
+        for position, row in enumerate(rows)
+        if row.all_names
+        and 2 * row.filled >= width
+        and (len(head[row.index]) > 1 or width == 1)
+        and any(below.has_values for below in rows[position + 1 : position + 4])
+    ]
+
+    def merit(row: _Row) -> tuple[int, int]:
+        return row.filled + sum(map(words.KNOWN.occurs_in, head[row.index])), row.filled
+
+    if top := max((row for row in candidates if row.index < first_data.index), key=merit, default=None):
+        names, start = head[top.index], top.index + 1
+    else:
+        top = next(row for row in rows if row.has_values and row.filled >= width)
+        names, start = [""] * len(head[top.index]), top.index
+        if width > 1 and not any(char.isalpha() for cell in head[start] for char in cell):
+            raise DataError(f"Found no header in {source}. Add a first row that names the columns in words.")
+    _refuse_several_tables(source, head, rows, top)
+    titles = sum(row.index < top.index for row in rows)
+    notes = (f"Passed over {counted(titles, 'row')} above the table in {source}.",) if titles else ()
+    return Header(names, start, notes)
+
+
+def _describe(head: Sequence[list[str]]) -> list[_Row]:
+    """The rows that aren't blank."""
+    cells = Cells.of(pa.chunked_array([[cell for row in head for cell in row]], pa.string()))
+    values = cells.numeric | looks_like_date(cells) | matches(cells.folded, r"^[\d.,]+ ?[km]$")
+    # "Converted" and "n" are yes/no values, but they also name columns.
+    names = ~values | (cells.yes_or_no & ~matches(cells.folded, "^(true|false|yes|no)$"))
+    rows, start = [], 0
+    for index, row in enumerate(head):
+        codes = cells.codes[start : start + len(row)]
+        codes, start = codes[~cells.blank[codes]], start + len(row)
+        if len(codes):
+            all_names = names[codes].all() or (
+                cells.yes_or_no[codes[0]] and len(codes) > 2 and names[codes[1:]].all()
+            )
+            rows.append(_Row(index, len(codes), bool(values[codes].any()), bool(all_names)))
+    return rows
+
+
+def _refuse_several_tables(source: Source, head: Sequence[list[str]], rows: list[_Row], top: _Row) -> None:
+    """Another table is a gap or a title, then other column names, then values."""
+    header = [words.key(cell) for cell in head[top.index]]
+    for above, row, below in zip(rows, rows[1:], rows[2:], strict=False):
+        apart = above.index < row.index - 1 or above.filled == 1 < top.filled
+        if above.index > top.index and apart and row.filled > 1 and not row.has_values and below.has_values:
+            names = head[row.index]
+            if any(map(words.MEASURE.occurs_in, names)) and [words.key(cell) for cell in names] != header:
+                raise DataError(
+                    f"There are several tables in {source}: one starts at row {row.index + 1}. Keep one "
+                    "table that compares the arms, with a column naming the arm and columns for its results."
+                )

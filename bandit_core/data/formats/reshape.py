@@ -1,0 +1,67 @@
+"""Totals laid out with the arms across the top, turned into a row an arm."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+
+from bandit_core.data import words
+from bandit_core.data.table import Table, text_columns
+
+_MOST_MEASURES = 30
+
+
+def arms_down_the_side(table: Table) -> Table:
+    return _transposed(table) or _unpivoted(table) or table
+
+
+def _has_both_counts(names: list[str]) -> bool:
+    return any(map(words.VISITORS.covers, names)) and any(map((words.RESULT | words.RATE).covers, names))
+
+
+def _transposed(table: Table) -> Table | None:
+    """For a "Visitors" row and a "Conversions" row, under a column for each arm."""
+    if len(table) > _MOST_MEASURES or any(map(words.MEASURE.occurs_in, table.names[1:])):
+        return None
+    columns = [(name, *table.cells[name].to_pylist()) for name in table.names]
+    (_, *measures), *arms = [column for column in columns if any(column[1:])] or [("",)]
+    if not _has_both_counts(measures):
+        return None
+    turned = Table.of(
+        table.sources[0], ["Arm", *measures], text_columns(arms, len(measures) + 1), first_row=2
+    )
+    note = f"Read {table.sources[0]} with its rows and columns swapped, as the arms are across the top."
+    return replace(turned, decimal_point=table.decimal_point).noting(*table.notes, note)
+
+
+def _unpivoted(table: Table) -> Table | None:
+    """For columns such as "A visitors", "A conversions", "B visitors" and "B conversions"."""
+    arms: dict[str, dict[str, str]] = {}
+    for name in table.names:
+        parts = re.findall(r"[^\s_:()\[\]-]+", name)
+        measure = [part for part in parts if (words.MEASURE | words.RUNNING).covers(part)]
+        if measure and (arm := " ".join(part for part in parts if part not in measure)):
+            arms.setdefault(arm, {})[" ".join(measure).capitalize()] = name
+    arms = {arm: columns for arm, columns in arms.items() if len(columns) > 1}
+    measures = [name for name in next(iter(arms.values()), {}) if all(name in own for own in arms.values())]
+    counts = [" ".join(w for w in words.words_in(name) if w not in words.RUNNING.words) for name in measures]
+    if len(arms) < 2 or not _has_both_counts(counts):
+        return None
+    used = {name for columns in arms.values() for name in columns.values()}
+    shared = [name for name in table.names if name not in used]
+    if any(map(words.ARM.covers, shared)):
+        return None
+    columns = [pa.array(np.repeat(list(arms), len(table)), pa.string())]
+    for sources in [[name] * len(arms) for name in shared] + [
+        [own[m] for own in arms.values()] for m in measures
+    ]:
+        columns.append(
+            pa.chunked_array([c for name in sources for c in table.cells[name].chunks], pa.string())
+        )
+    return replace(
+        Table.of(table.sources[0], ["Arm", *shared, *measures], columns, first_row=1),
+        row_numbers=np.tile(table.row_numbers, len(arms)),
+        short=np.tile(table.short, len(arms)),
+        decimal_point=table.decimal_point,
+    ).noting(*table.notes, f"Took the arms' names from the column names of {table.sources[0]}.")

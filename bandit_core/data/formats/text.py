@@ -1,0 +1,76 @@
+"""CSV, TSV and pasted text: finding the encoding and the separator."""
+
+import codecs
+import csv
+import re
+import threading
+
+import chardet
+import clevercsv
+import pyarrow as pa
+import pyarrow.csv
+
+from bandit_core.data.errors import DataError
+from bandit_core.data.formats.delimited import read_delimited
+from bandit_core.data.formats.header import table_from_rows
+from bandit_core.data.options import Limits
+from bandit_core.data.table import Source, Table
+
+_SAMPLE = 16_000
+_SAMPLE_LINES = 60
+_WINDOW = 1 << 16
+_SNIFFING = threading.Lock()  # clevercsv changes a global limit while it works
+_COUNT = r"\d+(?:[,.]\d{3})*(?:\.\d+)?%?"
+_TYPED_TOTALS = re.compile(rf"([^,;|\t]*?[^,;|\t :]):? +({_COUNT})(?: +| */ *| of | out of )({_COUNT})")
+
+
+def read_text(source: Source, data: bytes, limits: Limits) -> Table:
+    data = _as_utf8(source, data)
+    sample = data[:_SAMPLE].decode(errors="ignore")
+    if re.match(r"\s*<(!doctype|html|head|body|table|meta|div|\?xml|!--)", sample, re.IGNORECASE):
+        raise DataError(
+            f"{source} is a web page (HTML or XML), not a table. The download may have saved a sign-in or "
+            "preview page: download the data itself, or save it from your spreadsheet as CSV."
+        )
+    if re.match(r'\s*(\[\s*)?\{\s*"', sample):
+        raise DataError(f"{source} is JSON. Export it as CSV, xlsx or Parquet.")
+    if len(data) < _SAMPLE and (rows := _typed_totals(sample)):
+        return table_from_rows(source, rows)
+    try:
+        with _SNIFFING:
+            dialect = clevercsv.Sniffer().sniff(
+                "".join(sample.splitlines(True)[:_SAMPLE_LINES]), delimiters=list(",;\t|")
+            )
+        if dialect is None:
+            raise DataError(f"Could not tell what separates the columns of {source}. Save it as CSV.")
+        return read_delimited(source, data, dialect.delimiter or "\t", limits)
+    except (csv.Error, clevercsv.Error, pa.ArrowInvalid) as error:
+        raise DataError(f"Could not split {source} into rows and columns. Save it again as CSV.") from error
+
+
+def _as_utf8(source: Source, data: bytes) -> bytes:
+    # A long log may be plain ASCII up to its last rows, so show chardet the first part that isn't.
+    windows = (at for at in range(0, len(data), _WINDOW) if not data[at : at + _WINDOW].isascii())
+    start = 0 if (plain := data.isascii()) else data.rfind(b"\n", 0, next(windows)) + 1
+    encoding = chardet.detect(data[start : start + 4 * _WINDOW], max_bytes=2 * _WINDOW)["encoding"]
+    if encoding is None:
+        raise DataError(f"{source} is not CSV, TSV, xlsx or Parquet.")
+    if encoding == "ascii" and plain:
+        return data
+    try:
+        # Unlike bytes.decode, this accepts a file that was cut off in the middle of a character.
+        return codecs.getincrementaldecoder(encoding)().decode(data).encode()
+    except UnicodeError as error:
+        raise DataError(f"{source} is damaged, or mixes text encodings. Save it again as UTF-8.") from error
+
+
+def _typed_totals(text: str) -> list[list[str]]:
+    """Rows for lines such as "Old page 1,000 50" or "A: 50/1000", under an optional heading."""
+    lines = [line.strip() for line in text.strip().splitlines()]
+    found = [_TYPED_TOTALS.fullmatch(line[:300]) for line in lines]
+    if len(lines) < 2 or not all(match or not line for match, line in zip(found[1:], lines[1:], strict=True)):
+        return []
+    rows = [list(match.groups()) if match else [line] for match, line in zip(found, lines, strict=True)]
+    if not found[0] and len(lines[0].split()) == 3:
+        rows[0] = lines[0].split()
+    return rows

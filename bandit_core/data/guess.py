@@ -1,0 +1,44 @@
+"""The guessed roles beside the first rows, for the user to check."""
+
+from dataclasses import dataclass
+
+from bandit_core.data.combine import combine
+from bandit_core.data.errors import AmbiguousData, DataError, Question
+from bandit_core.data.files import Upload
+from bandit_core.data.options import COLUMN_ROLES, EACH_COLUMN, Options
+from bandit_core.data.roles.arm import arm_columns
+from bandit_core.data.roles.profile import take_sample
+from bandit_core.data.roles.settle import settle_roles
+
+_PREVIEW_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Guess:
+    options: Options  # as given, with as many roles filled in as could be settled
+    preview: dict[str, list[str]]  # each column's first cells; empty until a sheet is chosen
+    roles: dict[str, str]  # the role of each column that has one
+    question: Question | None  # what must be answered before the remaining roles can be guessed
+    problem: str | None  # or why they can't be
+
+
+def guess_roles(upload: Upload, options: Options | None = None) -> Guess:
+    """Looks at a sample only, and never raises. `summarise` may still ask about the values in the columns."""
+    options = options or Options()
+    preview: dict[str, list[str]] = {}
+    roles: dict[str, str] = {}
+    question = problem = None
+    try:
+        table = combine(upload, options)
+        preview = table.cells.slice(0, _PREVIEW_ROWS).to_pydict()
+        sample = take_sample(table)
+        for settled in settle_roles(sample, options):
+            options = settled
+        if options.arm == EACH_COLUMN:
+            roles = dict.fromkeys(arm_columns(sample, options), "outcome")
+    except AmbiguousData as error:
+        question = error.question
+    except DataError as error:
+        problem = str(error)
+    roles |= {getattr(options, role): role for role in COLUMN_ROLES if getattr(options, role) in preview}
+    return Guess(options, preview, roles, question, problem)

@@ -1,0 +1,77 @@
+"""What the caller can decide: how to read the columns, and how much input to accept."""
+
+from dataclasses import dataclass
+
+from bandit_core.data.errors import AmbiguousData, Choice, DataError, Question
+
+NO_COLUMN = "(none)"
+EACH_COLUMN = "(columns)"
+EACH_FILE = "(files)"
+ALL_SHEETS = "(all)"
+COLUMN_ROLES = ("arm", "visitors", "conversions", "outcome", "date", "propensity")
+
+_LABELS = {
+    NO_COLUMN: "None of these",
+    EACH_COLUMN: "Each 0/1 column is an arm",
+    EACH_FILE: "Each file or sheet is an arm",
+    ALL_SHEETS: "All sheets together",
+}
+
+
+@dataclass(frozen=True)
+class Options:
+    """How to read the tables. A field left as None is guessed. Names match whatever their letter case."""
+
+    sheet: str | None = None  # or ALL_SHEETS
+    arm: str | None = None  # or EACH_COLUMN, or EACH_FILE
+    visitors: str | None = None  # or NO_COLUMN, when a row is one visitor
+    conversions: str | None = None  # a count or a rate, out of the row's visitors
+    outcome: str | None = None  # what one visitor did: 0/1, yes/no or an amount
+    date: str | None = None  # or NO_COLUMN
+    propensity: str | None = None  # or NO_COLUMN
+    control: str | None = None  # an arm's name
+    running_totals: bool | None = None
+    day_first: bool | None = None
+    decimal_comma: bool | None = None
+    blank_is_zero: bool | None = None
+    rates_in_percent: bool | None = None
+
+
+def which(setting: str, text: str, values: list[str]) -> AmbiguousData:
+    choices = tuple(Choice(value, _LABELS.get(value, value)) for value in values)
+    return AmbiguousData(Question(setting, text, choices))
+
+
+@dataclass(frozen=True)
+class Limits:
+    file_bytes: int = 1_000_000_000  # all files together
+    unpacked_bytes: int = 1_000_000_000  # what one file may grow to as it is read
+    arms: int = 10_000
+    arm_periods: int = 5_000_000  # the size of each array in the result
+
+    def check_unpacked(self, name: str, size: int) -> None:
+        if size > self.unpacked_bytes:
+            raise DataError(
+                f"{name} unpacks to about {megabytes(size)}, and the limit is "
+                f"{megabytes(self.unpacked_bytes)}. Remove the rows and columns that you don't need."
+            )
+
+    def check_columns(self, name: str, columns: int) -> None:
+        most = self.arms + 100  # a column an arm, and room for ids and dates
+        if columns > most:
+            raise DataError(f"{name} has {columns:,} columns, and the limit is {most:,}.")
+
+    def check_arms(self, arms: int, source: str) -> None:
+        if arms > self.arms:
+            raise DataError(f"{source} gives {arms:,} arms, and the limit is {self.arms:,}.")
+
+    def check_periods(self, periods: int, arms: int) -> None:
+        if periods * arms > self.arm_periods:
+            raise DataError(
+                f"{periods:,} periods of {arms:,} arms is over the limit of {self.arm_periods:,} in all. "
+                "Read the file without its dates."
+            )
+
+
+def megabytes(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB".replace(".0 ", " ") if size >= 100_000 else f"{size:,} bytes"

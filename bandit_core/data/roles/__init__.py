@@ -1,0 +1,1 @@
+"""Guessing each column's role, and asking where two guesses are plausible."""

@@ -1,0 +1,167 @@
+"""What each column looks like, judged from its name and a sample of its rows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from bandit_core.data import words
+from bandit_core.data.cells import Cells, matches
+from bandit_core.data.dates import looks_like_date, looks_like_period
+from bandit_core.data.errors import DataError
+from bandit_core.data.sieve import Sieve
+from bandit_core.data.table import Floats, Integers, Mask, Table
+
+_SAMPLE_ROWS = 2_000
+_NOT_COUNTS = words.MONEY | words.DERIVED | words.NEGATION
+_WHO = words.PERSON | words.IDENTIFIER
+_USER_ID = words.Vocabulary("uid uuid userid")
+_ONLY_A_DATE = words.DATE | words.Vocabulary(
+    "event visit created at start nth number index utc unix epoch ms s of"
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    name: str
+    cells: Cells
+
+    def named(self, vocabulary: words.Vocabulary) -> bool:
+        return vocabulary.occurs_in(self.name)
+
+    def _mostly(self, texts: Mask) -> bool:
+        """Tolerates bad cells, so that they are reported by row and don't change the column's role."""
+        return bool(len(self._filled) and texts[self._filled].mean() >= 0.5)
+
+    @cached_property
+    def _filled(self) -> Integers:
+        return self.cells.codes[~self.cells.blank[self.cells.codes]]
+
+    @cached_property
+    def blanks(self) -> int:
+        return len(self.cells.codes) - len(self._filled)
+
+    @cached_property
+    def distinct(self) -> int:
+        return int(np.count_nonzero(~self.cells.blank))
+
+    @cached_property
+    def numbers(self) -> Floats:
+        """For each row. A mark that could be either kind is taken to separate thousands."""
+        cells = self.cells
+        if cells.decimal_comma is None:
+            return np.fmax(cells.with_point, cells.with_comma)[cells.codes]
+        return (cells.with_comma if cells.decimal_comma else cells.with_point)[cells.codes]
+
+    @cached_property
+    def _values(self) -> Floats:
+        return self.numbers[np.isfinite(self.numbers)]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return bool((self._values % 1 == 0).all())
+
+    @cached_property
+    def is_date(self) -> bool:
+        if not self.named(_ONLY_A_DATE) or self.named(words.RESULT):
+            return self._mostly(looks_like_date(self.cells))
+        if not self._mostly(self.cells.numeric):
+            return self._mostly(looks_like_period(self.cells))
+        if not self.named(words.DATE) and words.words_in(self.name)[-1] != "at":
+            return False
+        size = np.median(self._values) if len(self._values) else 0
+        return bool(
+            size > 1e7 or (_ONLY_A_DATE.covers(self.name) and "time" not in words.words_in(self.name))
+        )
+
+    @cached_property
+    def is_number(self) -> bool:
+        badly_written = self.named(words.MEASURE) and self._mostly(
+            matches(self.cells.folded, r"^[\d.,]+ ?\pL*$")
+        )
+        return (self._mostly(self.cells.numeric) or badly_written) and not self.is_date
+
+    @cached_property
+    def is_flag(self) -> bool:
+        """0/1 or yes/no, allowing for a few slips in a long column."""
+        return self.is_number and len(self._values) > 0 and np.isin(self._values, (0, 1)).mean() > 0.98
+
+    @cached_property
+    def is_worded_flag(self) -> bool:
+        return self._mostly(self.cells.yes_or_no)
+
+    @cached_property
+    def is_label(self) -> bool:
+        return self.distinct > 0 and not self.is_number and not self.is_date
+
+    @cached_property
+    def is_rate(self) -> bool:
+        return self.is_number and (self.named(words.RATE) or self._mostly(self.cells.percent))
+
+    @cached_property
+    def is_count(self) -> bool:
+        return self.is_number and not (self.is_rate or self.is_worded_flag or self.named(_NOT_COUNTS))
+
+    @cached_property
+    def has_times(self) -> bool:
+        return (
+            self._mostly(matches(self.cells.folded, r":|^\d{10}|^\d{5}\."))
+            and self.distinct > len(self._filled) / 2
+        )
+
+    @cached_property
+    def is_identifier(self) -> bool:
+        if self.named(words.IDENTIFIER) or self.name in ("#", "No", "No.", "Unnamed: 0"):
+            return True
+        counts_rows = self.name == "Column 1" and self.is_number and not self.is_flag
+        return counts_rows and self.is_whole and bool((np.diff(self._values) > 0).all())
+
+    @cached_property
+    def has_control(self) -> bool:
+        return bool(matches(self.cells.folded, "^(control|ctrl|baseline)([ _](group|arm|campaign))?$").any())
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    table: Table
+    columns: dict[str, Profile]
+
+    def repeats(self, *names: str | None) -> bool:
+        """Whether two rows of one file or sheet agree in all these columns."""
+        codes = [self.columns[name].cells.codes for name in names if name in self.columns]
+        return np.unique([self.table.source_of, *codes], axis=1).shape[1] < len(self.table)
+
+    @cached_property
+    def has_flag(self) -> bool:
+        return any(column.is_flag for column in self.columns.values())
+
+    def names_people(self, column: Profile) -> bool:
+        """Whether the column says who a visitor is, as "user_id" does, and "User" beside a 0/1 column."""
+        if not _WHO.covers(column.name) or column.is_flag:
+            return False
+        if column.named(words.PERSON):
+            return column.is_identifier or column.is_label or self.has_flag
+        return column.named(_USER_ID) or (self.has_flag and column.distinct > 20)
+
+    def decimal_comma(self) -> bool | None:
+        marks = {column.cells.decimal_comma for column in self.columns.values() if column.is_number} - {None}
+        return bool(marks.pop()) if len(marks) == 1 else None
+
+
+def take_sample(table: Table) -> Sample:
+    """Rows from all through the table, as logs are often sorted by arm, less totals and remarks."""
+    if len(table) > _SAMPLE_ROWS:
+        picked = np.zeros(len(table), bool)
+        picked[: _SAMPLE_ROWS // 2] = True
+        picked[np.random.default_rng(0).integers(len(table), size=_SAMPLE_ROWS // 2)] = True
+        table = table.only(picked)
+    sieve = Sieve(table)
+    sieve.skip_totals_and_headers(table.names[:2])
+    filled = np.sum([~sieve.blank(name) for name in table.names], axis=0)
+    figures = np.any([cells.by_row(cells.numeric) for cells in map(sieve.cells, table.names)], axis=0)
+    kept = sieve.kept & (figures | (filled >= max(np.median(filled), 1)))
+    if not kept.any():
+        raise DataError(f"Found no rows to count in {table.sources[0]}.")
+    return Sample(
+        table.only(kept), {name: Profile(name, sieve.cells(name).only(kept)) for name in table.names}
+    )

@@ -1,0 +1,76 @@
+"""The roles, settled in order. Each step takes the options so far, and fills in what is still None."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from bandit_core.data import words
+from bandit_core.data.errors import DataError, quoted
+from bandit_core.data.options import COLUMN_ROLES, EACH_COLUMN, EACH_FILE, NO_COLUMN, Options
+from bandit_core.data.roles.arm import settle_arm
+from bandit_core.data.roles.candidates import distinct_groupings, free, measures, narrow, only_or_ask
+from bandit_core.data.roles.profile import Sample
+from bandit_core.data.roles.result import settle_result
+from bandit_core.data.roles.visitors import settle_visitors
+
+_NOT_COLUMNS = {"arm": (EACH_COLUMN, EACH_FILE), "conversions": (), "outcome": ()}
+_COARSE = words.Vocabulary("week month")
+
+
+def settle_roles(sample: Sample, options: Options) -> Iterator[Options]:
+    """The options after each step, so that a caller keeps what was settled before a question."""
+    for step in (_spell_names, settle_arm, _date, _propensity, settle_visitors, settle_result):
+        options = step(sample, options)
+        yield options
+
+
+def _spell_names(sample: Sample, options: Options) -> Options:
+    if options.conversions and options.outcome:
+        raise DataError(
+            "Choose a conversions column (for totals) or an outcome column (for a log), not both."
+        )
+    roles: dict[str, str] = {}
+    for role in COLUMN_ROLES:
+        name = getattr(options, role)
+        if name is not None and name not in _NOT_COLUMNS.get(role, (NO_COLUMN,)):
+            name = sample.table.find(name)
+            if name in roles:
+                raise DataError(f"{quoted(name)} can't be both the {roles[name]} and the {role} column.")
+            roles[name] = role
+            options = replace(options, **{role: name})  # type: ignore[arg-type]
+    return options
+
+
+def _date(sample: Sample, options: Options) -> Options:
+    if options.date is not None:
+        return options
+    # A column such as "purchased at" is blank for those who didn't.
+    most_blanks = 0.05 * len(sample.table) + 1
+    dates = [column for column in free(sample, options) if column.is_date and column.blanks <= most_blanks]
+    if not dates or not (
+        options.arm == EACH_COLUMN or sample.repeats(options.arm) or _files_repeat(sample, options)
+    ):
+        return replace(options, date=NO_COLUMN)
+    dates = narrow(
+        dates,
+        lambda column: column.distinct > 1,
+        lambda column: not (column.numbers < 20_000).any(),  # real dates before period numbers
+        lambda column: words.DATE.covers(column.name),
+        lambda column: not column.named(_COARSE),
+    )
+    dates = distinct_groupings(dates)
+    others = [NO_COLUMN] if len(dates) > 1 else []
+    question = "Which column says when the visits happened?"
+    return replace(options, date=only_or_ask("date", question, dates, *others))
+
+
+def _files_repeat(sample: Sample, options: Options) -> bool:
+    """Whether an arm has rows in several files, as with a file a day."""
+    return options.arm in sample.columns and sample.columns[options.arm].distinct < len(sample.table)
+
+
+def _propensity(sample: Sample, options: Options) -> Options:
+    named = [column for column in measures(sample, options) if column.named(words.PROPENSITY)]
+    if options.propensity is not None or not named:
+        return replace(options, propensity=options.propensity or NO_COLUMN)
+    question = "Which column holds the chance that the visitor had of being shown that arm?"
+    return replace(options, propensity=only_or_ask("propensity", question, named))

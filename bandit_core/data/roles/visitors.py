@@ -1,0 +1,96 @@
+"""Whether a row is one visitor or many, and which column then counts them."""
+
+from dataclasses import replace
+
+from bandit_core.data import words
+from bandit_core.data.errors import DataError, quoted
+from bandit_core.data.options import EACH_COLUMN, NO_COLUMN, Options, which
+from bandit_core.data.roles.candidates import measures, narrow, only_or_ask
+from bandit_core.data.roles.profile import Profile, Sample
+
+_QUESTION = "Which column counts the visitors?"
+_OPEN_QUESTION = f"{_QUESTION} Choose none if each row is one visitor."
+_DEEPER = words.CONVERSION | words.GOAL
+
+
+def settle_visitors(sample: Sample, options: Options) -> Options:
+    if options.arm == EACH_COLUMN:
+        return replace(options, visitors=NO_COLUMN, conversions=None, outcome=None)
+    return replace(options, visitors=options.visitors or _visitors(sample, options))
+
+
+def _visitors(sample: Sample, options: Options) -> str:
+    if any(map(sample.names_people, sample.columns.values())):
+        return NO_COLUMN
+    figures = measures(sample, options)
+    counts = [column for column in figures if column.is_count]
+    named = _named_like_visitors(counts)
+    results = [sample.columns[name] for name in (options.conversions, options.outcome) if name] or narrow(
+        [column for column in figures if column not in named], lambda column: column.named(words.RESULT)
+    )
+    # A click is the result of an impression, but it is also a visit that may end in a purchase.
+    if any(c.is_count and c.named(_DEEPER) for c in results) and not any(
+        c.named(words.PEOPLE) for c in named
+    ):
+        named += [c for c in counts if c.named(words.CLICK) and not c.is_flag and not c.named(_DEEPER)]
+    if named:
+        return _named_visitors(sample, options, named, results)
+    if sample.repeats(options.arm) and any(column.is_flag for column in results):
+        return NO_COLUMN
+    return _unnamed_visitors(sample, options, counts, results)
+
+
+def _named_like_visitors(counts: list[Profile]) -> list[Profile]:
+    counts = [column for column in counts if not column.named(words.RESULT)]
+    named = [c for c in counts if c.named(words.VISITORS) or words.PERSON.covers(c.name)]
+    named = named or [column for column in counts if words.COUNT.covers(column.name)]
+    return narrow(named, lambda column: words.key(column.name) == "visitors")
+
+
+def _one_row_each(sample: Sample, options: Options, *more: str) -> bool:
+    """Whether there is a row for each arm and day. Timestamps make every row of a log distinct too."""
+    timed = options.date in sample.columns and sample.columns[options.date].has_times
+    return not sample.repeats(options.arm, None if timed else options.date, *more)
+
+
+def _named_visitors(sample: Sample, options: Options, named: list[Profile], results: list[Profile]) -> str:
+    """A log may have a "sessions" or "page views" column too, counting what one visitor did."""
+    flags = [column for column in results if column.is_flag]
+    if _one_row_each(sample, options, *(column.name for column in flags[:1])):
+        return only_or_ask("visitors", _QUESTION, named)
+    if any(column.is_worded_flag for column in flags):
+        return NO_COLUMN
+    if any(c.named(words.PEOPLE | words.IMPRESSIONS) or words.COUNT.covers(c.name) for c in named):
+        return only_or_ask("visitors", _QUESTION, named)
+    if options.outcome:
+        return NO_COLUMN
+    if flags or not any(column.is_count for column in results):
+        return only_or_ask("visitors", _OPEN_QUESTION, named, NO_COLUMN)
+    return only_or_ask("visitors", _QUESTION, named)
+
+
+def _unnamed_visitors(sample: Sample, options: Options, counts: list[Profile], results: list[Profile]) -> str:
+    """For columns in another language or with no header, and for totals that lack their visitors."""
+    if options.outcome and sample.repeats(options.arm):
+        return NO_COLUMN
+    one_row_each = _one_row_each(sample, options)
+    unnamed = [column for column in counts if not column.named(words.RESULT) and column.is_whole]
+    figures = list(dict.fromkeys(counts + results))
+    pair = narrow(figures, lambda column: column.is_count) if len(figures) > 2 else figures
+    if one_row_each and len(pair) == 2:
+        for column, other in (pair, pair[::-1]):
+            if column in unnamed and not (column.numbers < other.numbers).any():
+                return column.name
+    plural = any(c.named(words.CONVERSION) and words.key(c.name).endswith("s") for c in results)
+    totals = one_row_each or plural or options.conversions
+    if unnamed and len(figures) > 1 and (totals or not any(c.named(words.MEASURE) for c in results)):
+        names = [column.name for column in unnamed]
+        if one_row_each:
+            raise which("visitors", _QUESTION, names)
+        raise which("visitors", _OPEN_QUESTION, [*names, NO_COLUMN])
+    if totals and results:
+        raise DataError(
+            f"{quoted(results[0].name)} looks like totals, but no column counts the visitors behind them. "
+            "Add a column of visitors, or give a row for each visitor."
+        )
+    return NO_COLUMN

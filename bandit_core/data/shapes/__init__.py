@@ -1,0 +1,1 @@
+"""Counting each shape of table, once its columns have their roles."""

@@ -1,0 +1,56 @@
+"""A row for each visitor, and a 0/1 column for each arm."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bandit_core.data.errors import counted, listed
+from bandit_core.data.experiment import Experiment, RewardMatrix
+from bandit_core.data.roles.arm import arm_columns
+from bandit_core.data.roles.candidates import measures
+from bandit_core.data.shapes.figures import blanks_are_zero
+from bandit_core.data.shapes.reading import Reading
+from bandit_core.data.sieve import CUT_SHORT
+from bandit_core.data.table import Floats, Mask
+
+_RULE = "an arm's column holds only 0/1 or yes/no"
+
+
+def from_arm_columns(reading: Reading) -> Experiment:
+    sieve, options = reading.sieve, reading.options
+    columns = arm_columns(reading.sample, options)
+    names, index = reading.arms(columns, np.arange(len(columns)), "A 0/1 column for each arm")
+    columns = [columns[position] for position in np.argsort(index)]
+    if others := [column.name for column in measures(reading.sample, options) if not column.is_flag]:
+        sieve.notes.append(f"Passed over {listed(others)}: {_RULE}.")
+
+    reading.skip_labelled_rows()
+    seen = np.array([~sieve.blank(name) for name in columns])  # (arms, rows), as is `rewards`
+    numeric = [cells.by_row(cells.numeric) for cells in map(sieve.cells, columns)]
+    sieve.skip_missing(~np.logical_or.reduce(numeric), "no outcomes")
+    sieve.skip_missing(~np.logical_and.reduce(seen) & sieve.table.short, CUT_SHORT)
+    reading.skip_undated()
+    rewards = np.array([_flags(reading, name) for name in columns])
+    if (gaps := ~np.logical_and.reduce(seen) & sieve.kept).any():
+        seen |= blanks_are_zero(sieve, gaps, "An arm", bool((seen & ~rewards & sieve.kept).any()), options)
+    seen, rewards = seen[:, sieve.kept], rewards[:, sieve.kept]
+    if not seen.all():
+        sieve.notes.append(f"Left out {counted(int((~seen).sum()), 'blank cell')}.")
+    periods = reading.periods(len(names))
+
+    def by_period(flags: Mask) -> Floats:
+        return np.array([np.bincount(periods.index, arm, len(periods.days)) for arm in flags], float).T.copy()
+
+    def build_log() -> RewardMatrix:
+        order = periods.time_order()
+        complete = np.logical_and.reduce(seen)[order]
+        return RewardMatrix(np.ascontiguousarray(rewards.T[order[complete]], dtype=float))
+
+    result = reading.experiment("column-an-arm", names, periods, by_period(seen), by_period(rewards))
+    return replace(result, _build_log=build_log)
+
+
+def _flags(reading: Reading, name: str) -> Mask:
+    figures = reading.figures(name)
+    reading.sieve.refuse((figures != 0) & (figures != 1), name, _RULE)
+    return figures.astype(bool)

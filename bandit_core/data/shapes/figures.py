@@ -1,0 +1,115 @@
+"""A column's cells as checked numbers."""
+
+import numpy as np
+
+from bandit_core.data import words
+from bandit_core.data.cells import Cells
+from bandit_core.data.errors import DataError, listed, quoted, yes_or_no
+from bandit_core.data.options import Options
+from bandit_core.data.roles.profile import Sample
+from bandit_core.data.sieve import CUT_SHORT, Sieve
+from bandit_core.data.table import Floats, Mask
+
+_LARGEST = 1e15  # sums of whole numbers stay exact up to about here
+
+
+def read_figures(sieve: Sieve, sample: Sample, name: str, options: Options) -> Floats:
+    """A number for every row: 0 for blanks and for rows that aren't kept."""
+    cells = sieve.cells(name)
+    comma = options.decimal_comma
+    if comma is None:
+        comma = cells.decimal_comma
+    if comma is None and (cells.by_row(cells.two_ways) & sieve.kept).any():
+        comma = _has_decimal_comma(sieve, sample, name, options)
+    numbers = np.where(cells.blank, 0, cells.with_comma if comma else cells.with_point)
+    for wrong, problem in (
+        (~cells.numeric & ~cells.blank, "not a number or a yes/no value"),
+        (np.isnan(numbers), f"the column's decimal mark is a {'comma' if comma else 'point'}"),
+        (np.abs(numbers) > _LARGEST, "too large"),
+    ):
+        sieve.refuse(cells.by_row(wrong), name, problem)
+    if len(cells.currencies) > 1:
+        raise DataError(f"{quoted(name)} mixes currencies: {listed(cells.currencies)}. Convert them to one.")
+    figures: Floats = numbers.take(cells.codes)
+    figures[~sieve.kept] = 0
+    return figures
+
+
+def _has_decimal_comma(sieve: Sieve, sample: Sample, name: str, options: Options) -> bool:
+    """For a column in which every mark, as in 1,234 or 1.234, could be either kind."""
+    cells = sieve.cells(name)
+    example = _two_way_example(cells)
+    is_count = name in (options.visitors, options.conversions) and not sample.columns[name].is_rate
+    comma = sample.decimal_comma()
+    if "," in example and (is_count or (sieve.table.decimal_point and not comma)):
+        return False
+    if comma is not None:
+        return comma
+    if sieve.table.decimal_point and not is_count:
+        return False
+    # Visitors come whole, so a point among them separates thousands.
+    if not sieve.table.decimal_point and options.visitors in sample.columns:
+        among_visitors = _two_way_example(sieve.cells(options.visitors))
+        if "." in among_visitors:
+            sieve.notes.append(f"Read the point in {quoted(example)} as separating thousands.")
+            return True
+    raise yes_or_no(
+        "decimal_comma",
+        f"{quoted(name)} has numbers such as {quoted(example)}. Is the decimal mark a comma?",
+        "Decimal comma: 1.234,5",
+        "Decimal point: 1,234.5",
+    )
+
+
+def _two_way_example(cells: Cells) -> str:
+    return str(cells.texts[int(cells.two_ways.argmax())].as_py()) if cells.two_ways.any() else ""
+
+
+def skip_blank_results(sieve: Sieve, name: str, options: Options) -> None:
+    cells, blank = sieve.cells(name), sieve.blank(name)
+    sieve.drop_empty(blank)
+    # One short row was cut off. Several may come from a tool that drops trailing blanks.
+    if np.count_nonzero(blank & sieve.table.short & sieve.kept) == 1:
+        sieve.skip(blank & sieve.table.short, CUT_SHORT)
+    if (blank & sieve.kept).any():
+        has_zero = (cells.by_row((cells.with_point == 0) | (cells.with_comma == 0)) & sieve.kept).any()
+        if not blanks_are_zero(sieve, blank, quoted(name), bool(has_zero), options):
+            sieve.skip_missing(blank, f"no value for {quoted(name)}")
+
+
+def blanks_are_zero(sieve: Sieve, rows: Mask, subject: str, has_zero: bool, options: Options) -> bool:
+    """Some tools leave zeros blank. Results with blanks and no zeros may come from one."""
+    where = sieve.table.where(int((rows & sieve.kept).argmax()))
+    if options.blank_is_zero is None and not has_zero:
+        question = f"{subject} has no value in {where}. Does that mean zero?"
+        raise yes_or_no("blank_is_zero", question, "Count blanks as zero", "Leave blanks out")
+    if options.blank_is_zero:
+        sieve.notes.append(f"Counted blanks as zero, first in {where}.")
+    return bool(options.blank_is_zero)
+
+
+def conversions_from_rates(
+    sieve: Sieve, name: str, rates: Floats, visitors: Floats, options: Options
+) -> Floats:
+    cells = sieve.cells(name)
+    signed = cells.by_row(cells.percent)
+    in_percent = options.rates_in_percent
+    if (signed & sieve.kept).any():
+        sieve.refuse(~signed & (rates != 0), name, "other rows have a percent sign, and this one doesn't")
+        in_percent = True
+    elif in_percent is None:
+        in_percent = bool((rates > 1).any())
+        if not in_percent and words.Vocabulary("% percent percentage pct").occurs_in(name):
+            raise yes_or_no(
+                "rates_in_percent",
+                f"In {quoted(name)}, does {rates.max():g} mean {rates.max():g}%?",
+                f"It means {rates.max():g}%",
+                f"It means {100 * rates.max():g}%",
+            )
+    rates = rates / 100 if in_percent else rates
+    sieve.refuse(rates > 1, name, "a rate can't be over 100%")
+    sieve.notes.append(
+        f"Worked out the conversions from {quoted(name)}, to the nearest whole number, reading its rates as "
+        f"{'percentages' if in_percent else 'fractions'}. Counts would be exact."
+    )
+    return np.minimum(np.round(rates * visitors), visitors)

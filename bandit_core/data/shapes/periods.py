@@ -1,0 +1,52 @@
+"""The period that each kept row belongs to."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from bandit_core.data.cells import Cells
+from bandit_core.data.dates import read_days, read_moments
+from bandit_core.data.options import Options
+from bandit_core.data.sieve import Sieve
+from bandit_core.data.table import Floats, Integers
+
+_UNREADABLE = "not a date, or not written like the others. Dates such as 2024-01-31 are safest"
+
+
+@dataclass(frozen=True, eq=False)
+class Periods:
+    index: Integers  # for each kept row
+    days: Floats  # for each period
+    sieve: Sieve
+    column: str | None = None
+    dates: tuple[date, ...] | None = None
+    day_first: bool | None = None
+
+    def moments(self) -> Floats | None:
+        if self.column is None:
+            return None
+        return read_moments(
+            self.sieve.table.cells[self.column].filter(self.sieve.kept), self.days[self.index]
+        )
+
+    def time_order(self) -> Integers:
+        moments = self.moments()
+        return np.arange(len(self.index)) if moments is None else np.argsort(moments, kind="stable")
+
+    def add_up(self, arms: Integers, count: int, *values: Floats | None) -> list[Floats]:
+        """Sums over the kept rows, of shape (periods, arms). None counts the rows."""
+        cell, size = self.index * count + arms, len(self.days) * count
+        return [np.bincount(cell, weights, size).astype(float).reshape(-1, count) for weights in values]
+
+
+def read_periods(sieve: Sieve, cells: Cells | None, options: Options) -> Periods:
+    if cells is None or options.date is None:
+        return Periods(np.zeros(np.count_nonzero(sieve.kept), np.intp), np.zeros(1), sieve)
+    cells = cells.only(sieve.kept)
+    days = read_days(cells, options.day_first)
+    if np.isnan(days.numbers).any():
+        sieve.refuse(sieve.among_all(cells.by_row(np.isnan(days.numbers))), options.date, _UNREADABLE)
+    distinct, index = np.unique(days.numbers, return_inverse=True)
+    dates = tuple(distinct.astype(np.int64).astype("datetime64[D]").tolist()) if days.on_calendar else None
+    return Periods(index.take(cells.codes), distinct, sieve, options.date, dates, days.day_first)

@@ -1,0 +1,95 @@
+"""The steps that all shapes share."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bandit_core.data.arms import NO_NAME, name_arms
+from bandit_core.data.cells import matches
+from bandit_core.data.combine import source_names
+from bandit_core.data.dates import day_cells
+from bandit_core.data.errors import DataError, counted, listed, quoted
+from bandit_core.data.experiment import Experiment, Shape
+from bandit_core.data.options import EACH_FILE, Limits, Options
+from bandit_core.data.roles.profile import Sample
+from bandit_core.data.shapes.figures import read_figures
+from bandit_core.data.shapes.periods import Periods, read_periods
+from bandit_core.data.sieve import Sieve
+from bandit_core.data.table import Floats, Integers, Table
+from bandit_core.data.threads import POOL
+
+
+class Reading:
+    def __init__(self, table: Table, sample: Sample, options: Options, limits: Limits) -> None:
+        self.sieve, self.sample, self.options, self.limits = Sieve(table), sample, options, limits
+        days = POOL.submit(day_cells, table.cells[options.date]) if options.date in table.names else None
+        for name in (options.arm, options.outcome):
+            if name in table.names:
+                self.sieve.cells(name)
+        self._days = days.result() if days else None
+
+    def skip_labelled_rows(self, *more_columns: str | None) -> None:
+        """Skip totals, repeated headers and rows with no arm."""
+        arm, names = self.options.arm, self.sample.columns
+        self.sieve.skip_totals_and_headers([n for n in (next(iter(names)), arm, *more_columns) if n in names])
+        if arm in names:
+            cells = self.sieve.cells(arm)
+            self.sieve.skip_missing(cells.by_row(matches(cells.folded, NO_NAME)), "no arm")
+
+    def skip_undated(self) -> None:
+        if self._days:
+            self.sieve.skip_missing(self._days.by_row(self._days.blank), "no date")
+
+    def figures(self, name: str) -> Floats:
+        return read_figures(self.sieve, self.sample, name, self.options)
+
+    def arms_of_rows(self) -> tuple[list[str], Integers]:
+        """The arms, and the arm of each kept row."""
+        table, arm, kept = self.sieve.table, self.options.arm or "", self.sieve.kept
+        if arm == EACH_FILE:
+            return self.arms(source_names(table.sources), table.source_of[kept], "A file for each arm")
+        cells, source = self.sieve.cells(arm), f"The column {quoted(arm)}"
+        if len(cells.texts) > 10 * self.limits.arms:  # too many to be spellings, and slow to merge
+            self.limits.check_arms(len(cells.texts), source)
+        return self.arms(cells.texts.to_pylist(), cells.codes[kept], source)
+
+    def arms(self, spellings: list[str], codes: Integers, source: str) -> tuple[list[str], Integers]:
+        names, index, notes = name_arms(spellings, codes, self.options.control)
+        self.limits.check_arms(len(names), source)
+        if len(names) < 2:
+            found = f"only one arm, {listed(names)}" if names else "no arms"
+            skips = [note for note in self.sieve.notes if note.startswith("Skipped")]
+            raise DataError(" ".join([f"{source} gives {found}, and a comparison needs two.", *skips]))
+        self.sieve.notes += notes
+        return names, index
+
+    def periods(self, arms: int) -> Periods:
+        periods = read_periods(self.sieve, self._days, self.options)
+        self.limits.check_periods(len(periods.days), arms)
+        return periods
+
+    def experiment(
+        self, shape: Shape, arms: list[str], periods: Periods, visitors: Floats, conversions: Floats
+    ) -> Experiment:
+        """The result for 0/1 outcomes."""
+        sieve = self.sieve
+        if (short := sieve.table.short & sieve.kept).any():
+            sieve.notes.append(
+                f"Counted {counted(int(short.sum()), 'row')} with fewer cells than the header. "
+                f"Check that nothing is missing from {sieve.table.where(int(short.argmax()))}."
+            )
+        return Experiment(
+            arms=tuple(arms),
+            reward="conversion",
+            shape=shape,
+            visitors=visitors,
+            conversions=conversions,
+            total=conversions.copy(),
+            sum_of_squares=conversions.copy(),
+            dates=periods.dates,
+            largest=np.minimum(np.ceil(conversions.max(axis=0)), 1),
+            has_negative=False,
+            skipped=dict(sieve.skipped),
+            notes=tuple(dict.fromkeys(sieve.notes)),
+            options=replace(self.options, control=arms[0], day_first=periods.day_first),
+        )

@@ -1,0 +1,81 @@
+"""Running totals: noticing them, and turning them back into each period's own counts."""
+
+import numpy as np
+
+from bandit_core.data import words
+from bandit_core.data.errors import quoted, yes_or_no
+from bandit_core.data.options import Options
+from bandit_core.data.sieve import Sieve
+from bandit_core.data.table import Floats, Integers
+
+_RISING = 0.9  # a share of steps, as running totals are sometimes corrected downwards
+
+
+def undo_running_totals(
+    sieve: Sieve,
+    options: Options,
+    arms: Integers,
+    moments: Floats | None,
+    visitors: Floats,
+    conversions: Floats,
+) -> tuple[Floats, Floats, bool]:
+    """Each kept row's own visitors and conversions, and whether they were running totals."""
+    names = (options.visitors or "", options.conversions or "")
+    counts = np.stack([visitors, conversions])
+    if moments is None:
+        moments = np.arange(len(arms), dtype=float)
+        if _only_grows(arms, -moments, counts):  # newest first
+            moments = -moments
+    running = options.running_totals
+    if running is None:
+        running = _is_running(names, _only_grows(arms, moments, counts))
+    if not running:
+        return visitors, conversions, False
+
+    order = np.lexsort((moments, arms))
+    follows = np.diff(arms[order], prepend=-1) == 0
+    totals = counts[:, order]
+    steps = np.where(follows, np.diff(totals, prepend=0), totals)
+    for wrong, name, problem in (
+        (
+            follows & (np.diff(moments[order], prepend=0) == 0),
+            names[0],
+            "a second running total for one arm and time",
+        ),
+        (steps[0] < 0, names[0], "a running total can't fall"),
+        (steps[1] < 0, names[1], "a running total can't fall"),
+    ):
+        sieve.refuse(sieve.among_all(wrong[np.argsort(order)]), name, problem)
+    sieve.notes.append("Read the counts as running totals.")
+    if (steps[1] > steps[0]).any():
+        sieve.notes.append(
+            "Some periods gained more conversions than visitors. The excess was counted earlier."
+        )
+        by_arm = np.split(totals[0] - totals[1], np.flatnonzero(~follows)[1:])
+        converted = totals[0] - np.concatenate([np.minimum.accumulate(rest[::-1])[::-1] for rest in by_arm])
+        steps[1] = np.clip(np.where(follows, np.diff(converted, prepend=0), converted), 0, steps[0])
+    counts[:, order] = steps
+    return counts[0], counts[1], True
+
+
+def _is_running(names: tuple[str, str], only_grows: bool) -> bool:
+    said = [words.RUNNING.occurs_in(name) or "to date" in " ".join(words.words_in(name)) for name in names]
+    if all(said) or (any(said) and only_grows):
+        return True
+    if only_grows or any(said):
+        raise yes_or_no(
+            "running_totals",
+            f"{quoted(names[0])} and {quoted(names[1])} may be running totals. "
+            "Does each row include the earlier ones?",
+            "Running totals",
+            "Each row counts only its own period",
+        )
+    return False
+
+
+def _only_grows(arms: Integers, moments: Floats, counts: Floats) -> bool:
+    """Rows of one arm and moment, such as its devices, are added up first."""
+    (arm_of, _), group = np.unique([arms, moments], axis=1, return_inverse=True)
+    sums = np.stack([np.bincount(group, weights) for weights in counts])
+    steps = np.diff(sums)[:, np.diff(arm_of) == 0]
+    return bool((steps[0] > 0).any() and (steps >= 0).all(axis=0).mean() >= _RISING)

@@ -1,0 +1,61 @@
+"""A row for each visitor."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from bandit_core.data import words
+from bandit_core.data.errors import quoted
+from bandit_core.data.experiment import Experiment, VisitorLog
+from bandit_core.data.shapes.figures import skip_blank_results
+from bandit_core.data.shapes.reading import Reading
+from bandit_core.data.table import Floats
+
+_YES_OR_NO = words.Vocabulary("converted clicked purchased")
+
+
+def from_visitor_log(reading: Reading) -> Experiment:
+    sieve, outcome = reading.sieve, reading.options.outcome or ""
+    reading.skip_labelled_rows()
+    reading.skip_undated()
+    skip_blank_results(sieve, outcome, reading.options)
+    names, arms = reading.arms_of_rows()
+    rewards = reading.figures(outcome)
+    is_amount = (rewards != 0) & (rewards != 1)
+    column = reading.sample.columns[outcome]
+    if column.is_worded_flag or _YES_OR_NO.covers(outcome):
+        sieve.refuse(is_amount, outcome, "expected 0/1 or yes/no")
+    rewards = rewards[sieve.kept]
+    periods = reading.periods(len(names))
+    visitors, total = periods.add_up(arms, len(names), None, rewards)
+
+    def build_log() -> VisitorLog:
+        order, propensities = periods.time_order(), _propensities(reading)
+        return VisitorLog(arms[order], rewards[order], None if propensities is None else propensities[order])
+
+    result = replace(reading.experiment("visitor-log", names, periods, visitors, total), _build_log=build_log)
+    if not is_amount.any():
+        return result
+    conversions, squares = periods.add_up(arms, len(names), (rewards != 0).astype(float), rewards**2)
+    largest = np.full(len(names), -np.inf)
+    np.maximum.at(largest, arms, rewards)
+    return replace(
+        result,
+        reward="amount",
+        conversions=conversions,
+        sum_of_squares=squares,
+        largest=largest,
+        has_negative=bool((rewards < 0).any()),
+        notes=(*result.notes, f"Read each row as one visitor, and {quoted(outcome)} as an amount."),
+    )
+
+
+def _propensities(reading: Reading) -> Floats | None:
+    """Checked only for replay, since nothing else depends on them."""
+    name, sieve = reading.options.propensity, reading.sieve
+    if name not in reading.sample.columns:
+        return None
+    cells = sieve.cells(name)
+    chances = reading.figures(name) / np.where(cells.by_row(cells.percent), 100, 1)
+    sieve.refuse((chances <= 0) | (chances > 1), name, "a propensity is above 0 and at most 1")
+    return chances[sieve.kept]

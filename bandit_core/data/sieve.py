@@ -1,0 +1,98 @@
+"""Setting rows aside, and keeping count of why."""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from bandit_core.data import words
+from bandit_core.data.cells import Cells, matches
+from bandit_core.data.errors import DataError, counted, quoted
+from bandit_core.data.table import Mask, Table
+
+TOTAL_ROW = "total row"
+CUT_SHORT = "cut short"
+_TOTAL = (
+    "(grand |sub-? ?)?totals?|sum|average|gesamt(ergebnis|summe)?|summe|total g[ée]n[ée]ral|total geral"
+    "|totale|totaal|итого|всего|합계|총계|총합계|合計|合计|总计|総計"
+)
+
+
+class Sieve:
+    """The rows of a table that are still to be counted, and the record of the others."""
+
+    def __init__(self, table: Table) -> None:
+        self.table = table
+        self.kept = np.ones(len(table), bool)
+        self.skipped: dict[str, int] = {}
+        self.notes = list(table.notes)
+        self._cells: dict[str, Cells] = {}
+
+    def cells(self, name: str) -> Cells:
+        if name not in self._cells:
+            self._cells[name] = Cells.of(self.table.cells[name])
+        return self._cells[name]
+
+    def blank(self, name: str) -> Mask:
+        return self.cells(name).by_row(self.cells(name).blank)
+
+    def among_all(self, kept_rows: Mask) -> Mask:
+        rows = np.zeros_like(self.kept)
+        rows[self.kept] = kept_rows
+        return rows
+
+    def skip(self, rows: Mask, reason: str) -> None:
+        rows = rows & self.kept
+        if count := int(np.count_nonzero(rows)):
+            self.kept &= ~rows
+            self.skipped[reason] = self.skipped.get(reason, 0) + count
+            where = ("first at " if count > 1 else "") + self.table.where(int(rows.argmax()))
+            self.notes.append(f"Skipped {counted(count, 'row')} ({reason}): {where}.")
+
+    def drop_empty(self, rows: Mask) -> None:
+        """Those of the rows that have nothing in them hold no data, so they aren't counted as skipped."""
+        rows = rows & self.kept
+        if rows.any():
+            columns = map(Cells.of, self.table.cells.filter(rows).columns)
+            self.kept[rows] = np.any([~cells.by_row(cells.blank) for cells in columns], axis=0)
+
+    def skip_missing(self, rows: Mask, reason: str) -> None:
+        self.drop_empty(rows)
+        self.skip(rows & self.table.short, CUT_SHORT)
+        self.skip(rows, reason)
+
+    def skip_totals_and_headers(self, label_columns: list[str]) -> None:
+        for name in dict.fromkeys(label_columns):
+            totals, headers = self._totals_and_headers(name)
+            if not totals.all():
+                self.skip(totals, TOTAL_ROW)
+            # A second column must agree, as one called "treatment" may well hold the word "treatment".
+            others = [other for other in self.table.names[::-1] if other != name]
+            if headers.any() and others:
+                self.skip(headers & self._totals_and_headers(others[0])[1], "repeated header")
+
+    def _totals_and_headers(self, name: str) -> tuple[Mask, Mask]:
+        if name in self._cells:
+            return _totals_and_headers(self._cells[name], name)
+        # Ids and timestamps are all distinct, so look only at the cells that don't start with a digit.
+        column = self.table.cells[name]
+        worded = np.asarray(pc.or_(pc.less(column, "0"), pc.greater(column, ":")))
+        totals, headers = worded.copy(), worded.copy()
+        if worded.any():
+            totals[worded], headers[worded] = _totals_and_headers(Cells.of(column.filter(worded)), name)
+        return totals, headers
+
+    def refuse(self, rows: Mask, name: str, problem: str) -> None:
+        """Raise, naming the first kept row among these."""
+        rows = rows & self.kept
+        if rows.any():
+            row = int(rows.argmax())
+            value = quoted(self.table.cells[name][row].as_py())
+            raise DataError(f"In {self.table.where(row)}, {quoted(name)} is {value}: {problem}.")
+
+
+def _totals_and_headers(cells: Cells, name: str) -> tuple[Mask, Mask]:
+    """Totals are "Total", "Total: Video", or "Control Total" beside "Control". "Total Care" is a name."""
+    totals = matches(cells.folded, rf"^\**({_TOTAL})\**\.?( ?[:(].*| (-|all|for|of) .*)?$")
+    if (suffixed := matches(cells.folded, " total$")).any():
+        stems = pc.replace_substring_regex(cells.folded, " total$", "")
+        totals = totals | (suffixed & np.asarray(pc.is_in(stems, cells.folded)))
+    return cells.by_row(totals), cells.by_row(np.asarray(pc.equal(cells.folded, words.key(name))))

@@ -1,0 +1,8 @@
+"""Arrow releases the GIL, so a long file's blocks and columns are worked on side by side."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pyarrow as pa
+
+# Kept between files: a new thread starts with a cold allocator, which costs more than it saves.
+POOL = ThreadPoolExecutor(pa.cpu_count(), thread_name_prefix="read")
