@@ -1,0 +1,20 @@
+"""Simulate multi-armed bandits against A/B tests before spending real traffic."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bandit_core.engine.simulation import simulate
+    from bandit_core.models import InputError
+    from bandit_core.scenario import Scenario
+
+__all__ = ["InputError", "Scenario", "simulate"]
+
+_HOMES = {"InputError": "models", "Scenario": "scenario", "simulate": "engine.simulation"}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `bandit-arena --help` doesn't wait for Numba."""
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,77 @@
+"""Compile a form's templates with one policy's rules in place."""
+
+import functools
+import re
+from collections import namedtuple
+from collections.abc import Callable
+from types import FunctionType, ModuleType
+from typing import Any
+
+from numba.core.errors import NumbaError
+
+from bandit_core.engine.forms import index, learning, posterior, weights
+from bandit_core.engine.state import DECIDE, STEP
+from bandit_core.models import InputError
+from bandit_core.numerics.jit import compiled, formula, inline
+from bandit_core.policies import Policy
+from bandit_core.policies._contract import MOST_PARAMETERS
+
+FORMS = {"index": index, "posterior": posterior, "weights": weights}
+PER_VISITOR = ("estimate", "bonus", "belief", "challenge", "preference", "exploring")
+PER_UPDATE = ("learn", "ships")
+
+
+def defines(kind: type[Policy], rule: str) -> bool:
+    return getattr(kind, rule) is not getattr(Policy, rule)
+
+
+def deciding_stage(kind: type[Policy], family: int, whole_batches: bool) -> Any:
+    form = FORMS[kind.form]
+    return _stage(form.weigh if whole_batches else form.choose, DECIDE, kind, family)
+
+
+def learning_stage(kind: type[Policy], family: int) -> Any:
+    return _stage(learning.learn, STEP, kind, family)
+
+
+def _stage(template: Callable[..., None], signature: Any, kind: type[Policy], family: int) -> Any:
+    is_plugin = _rules(kind, family).is_plugin
+    try:
+        # Nothing watches a plugin's source for changes, so its code isn't kept on disk.
+        return compiled(_bound(template, kind, family), signature, keep=not is_plugin)
+    except NumbaError as error:
+        if not is_plugin:
+            raise
+        raise InputError(f"policy '{kind.kind}' can't be compiled: {error}") from error
+
+
+@functools.cache
+def _bound(template: Callable[..., None], kind: type[Policy], family: int) -> Callable[..., None]:
+    rules = _rules(kind, family)
+    copy = FunctionType(template.__code__, template.__globals__ | {"rules": rules})
+    copy.__qualname__ = f"{template.__name__}_{rules.__name__}"  # this names its file in the cache
+    return copy
+
+
+@functools.cache
+def _rules(kind: type[Policy], family: int) -> Any:
+    """The policy as a module, because Numba takes a module's attributes for constants."""
+    rules = ModuleType(re.sub(r"\W", "_", f"{kind.kind}_{family}"))
+    names = list(kind.parameters())
+    names += [f"unused_{place}" for place in range(len(names), MOST_PARAMETERS)]
+    vars(rules).update(
+        {name: _compilable(getattr(kind, name), formula) for name in PER_VISITOR if hasattr(kind, name)},
+        **{name: _compilable(getattr(kind, name), inline) for name in PER_UPDATE},
+        Settings=namedtuple("Settings", names),
+        family=family,
+        explores=defines(kind, "exploring"),
+        learns=defines(kind, "learn"),
+        is_plugin=not kind.__module__.startswith("bandit_core."),
+    )
+    return rules
+
+
+@functools.cache
+def _compilable(rule: Callable[..., Any], register: Callable[..., Any]) -> Any:
+    """Policies inherit rules, and each must be registered only once."""
+    return register(rule)

@@ -1,0 +1,119 @@
+"""Spreading blocks of runs over threads, or over any executor, with progress and cancelling."""
+
+import concurrent.futures
+import itertools
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from typing import NamedTuple, Self
+
+import numba
+import numpy as np
+
+from bandit_core.engine.budget import check_memory
+from bandit_core.engine.outcome import RUNS_WITH_CURVES, Outcome
+from bandit_core.engine.setup import Setup
+from bandit_core.engine.state import LANES
+from bandit_core.engine.timeline import visitors_per_step
+from bandit_core.models import InputError
+from bandit_core.policies import Policy
+from bandit_core.scenario import Scenario
+
+CURVE_POINTS = 100
+_STEPS_PER_SLICE = 2**16  # times arms, between looks at the cancel flag: a few dozen milliseconds
+
+
+class Task(NamedTuple):
+    """All the replications of one policy. A later `first`, a multiple of 128, gives fresh ones."""
+
+    scenario: Scenario
+    policy: Policy
+    first: int = 0
+    curve_points: int = CURVE_POINTS
+
+    def setup(self) -> Setup:
+        points = np.linspace(0, self.scenario.visitors, self.curve_points + 1).round().astype(np.int64)
+        return Setup(self.scenario, self.policy, points)
+
+
+def run_block(setup: Setup, first: int, done: int, on_slice: Callable[[int], None] | None = None) -> Outcome:
+    """Run the block that follows `done` replications. It depends on nothing but its arguments."""
+    scenario = setup.scenario
+    runs = min(LANES, scenario.replications - done)
+    block, served = setup.start(first + done, runs), 0
+    stride = max(int(_STEPS_PER_SLICE * visitors_per_step(scenario, setup.policy) / len(scenario.arms)), 1)
+    while served < scenario.visitors:
+        setup.advance(block, served + stride)
+        served, before = int(block.run["t"][0]), served
+        if on_slice:
+            on_slice((served - before) * runs)
+    return Outcome.of_block(setup, block, runs, keep_curves=done < RUNS_WITH_CURVES)
+
+
+class Job:
+    """Tasks under way. Leaving the `with` block stops whatever is unfinished.
+
+    Each job has its own threads, so the operating system shares the cores fairly between jobs.
+    Blocks go out in turn across the tasks if `abreast`, so that partial results cover them all.
+    """
+
+    def __init__(
+        self,
+        tasks: Sequence[Task],
+        workers: int | None = None,
+        executor: Executor | None = None,
+        *,
+        abreast: bool = True,
+    ) -> None:
+        if workers is not None and workers < 1:
+            raise InputError("should be at least 1", ("workers",))
+        cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # those that this process may use
+        workers, setups = min(workers or cores, 4 * cores), [task.setup() for task in tasks]
+        check_memory(setups, workers)
+        self._stopped, self._lock, self._is_local = threading.Event(), threading.Lock(), executor is None
+        self._decisions = sum(task.scenario.visitors * task.scenario.replications for task in tasks)
+        self._decided = 0
+        self._executor = executor or ThreadPoolExecutor(workers, "bandit-arena")
+        self._futures: list[list[Future[Outcome]]] = [[] for _ in tasks]
+        blocks = [(i, done) for i, task in enumerate(tasks) for done in range(0, task.scenario.replications, LANES)]
+        for i, done in sorted(blocks, key=lambda block: block[1]) if abreast else blocks:
+            on_slice = self._on_slice if self._is_local else None
+            self._futures[i].append(self._executor.submit(run_block, setups[i], tasks[i].first, done, on_slice))
+        self._pending = set(itertools.chain(*self._futures))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stopped.set()
+        for future in self._pending:
+            future.cancel()
+        if self._is_local:
+            self._executor.shutdown(wait=False)
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Wait for the end, or for `seconds`, and say whether the job has ended. Raises what a block raised."""
+        done, self._pending = concurrent.futures.wait(self._pending, seconds, concurrent.futures.FIRST_EXCEPTION)
+        for future in done:
+            future.result()
+        return not self._pending
+
+    @property
+    def progress(self) -> float:
+        if self._is_local:
+            return self._decided / max(self._decisions, 1)
+        return 1 - len(self._pending) / max(sum(map(len, self._futures)), 1)
+
+    def is_finished(self, task: int) -> bool:
+        return all(future.done() for future in self._futures[task])
+
+    def outcome(self, task: int) -> Outcome | None:
+        """A task's runs so far: an unbroken stretch from its first, or None."""
+        parts = [future.result() for future in itertools.takewhile(Future.done, self._futures[task])]
+        return Outcome.joined(parts) if parts else None
+
+    def _on_slice(self, decisions: int) -> None:
+        if self._stopped.is_set():
+            raise CancelledError
+        with self._lock:
+            self._decided += decisions

@@ -1,0 +1,116 @@
+"""One run of one policy that can be watched, stepped and rewound. It is a replication of `simulate`."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.engine import state
+from bandit_core.engine.setup import Setup
+from bandit_core.engine.state import NOBODY
+from bandit_core.inference.beliefs import only
+from bandit_core.numerics.posterior import TOTAL, N, Posterior
+from bandit_core.policies import Policy
+from bandit_core.scenario import Scenario
+
+Floats = NDArray[np.float64]
+_GROWTH = 1.012  # of one checkpoint over the last, so that a chart of any stretch so far has enough points
+
+
+class History(NamedTuple):
+    """The run so far, with a row a checkpoint. All but `truth` are cumulative."""
+
+    t: NDArray[np.int64]
+    reward: Floats
+    regret: Floats
+    ideal: Floats  # the expected reward of always showing the best arm
+    visitors: Floats  # a column an arm
+    truth: Floats  # a column an arm
+
+
+class Decision(NamedTuple):
+    """The engine's own record of the last visitor or, if `arm` is None, of the last whole batch."""
+
+    arm: int | None
+    reward: float
+    estimates: Floats  # for a posterior policy, its draws
+    bonuses: Floats
+    shares: Floats
+    unseen: NDArray[np.bool_]  # arms that had to be tried first
+    epsilon: float
+    explored: bool
+    overruled: bool  # by a floor, a burn-in, a late arm's share or a settled winner
+    settled: int | None  # the arm that had been shipped or called
+
+
+class LiveRun:
+    def __init__(self, scenario: Scenario, policy: Policy, replication: int = 0) -> None:
+        steps = np.log(scenario.visitors) / np.log(_GROWTH)
+        self.setup = Setup(scenario, policy, (_GROWTH ** np.arange(steps)).astype(np.int64))
+        self.replication = replication
+        self._restart()
+
+    @property
+    def t(self) -> int:
+        return int(self._run["t"])
+
+    def seek(self, visitor: int) -> None:
+        """Go to just after this visitor or, with whole batches, to the end of that visitor's batch."""
+        visitor = min(visitor, self.setup.scenario.visitors)
+        if visitor < self._asked:
+            self._restart()
+        self._asked = visitor
+        if self.t < visitor - 1 and not self.setup.timeline.whole_batches:
+            self.setup.advance(self._block, visitor - 1)
+        if self.t < visitor:
+            self._decide(visitor)
+
+    def history(self) -> History:
+        checkpoints = self.setup.timeline.checkpoints
+        rows = np.append(np.flatnonzero(checkpoints < self.t), -1)
+        curves, trace = self._block.curves[rows, :, 0].T, self._block.trace[rows]
+        t = np.append(checkpoints[rows[:-1]], self.t)
+        return History(t, curves[state.REWARD], curves[state.REGRET], curves[state.IDEAL], trace[:, 0], trace[:, 1])
+
+    def served(self) -> tuple[Floats, Floats]:
+        """Each arm's visitors and total reward, whether or not the policy has heard of them."""
+        tally = self._block.books[state.SERVED, :, :, 0] + self._block.books[state.FRESH, :, :, 0]
+        return tally[N], tally[TOTAL]
+
+    def beliefs(self) -> Posterior:
+        return only(self.setup.beliefs(self._block), (slice(None), 0))
+
+    def open_arms(self) -> NDArray[np.bool_]:
+        return np.asarray(self._block.arms["is_open"].copy())
+
+    def call(self) -> tuple[int, int] | None:
+        """The arm that the stopping rule has called, and after how many visitors."""
+        called = int(self._run["called"][0])
+        return None if called == NOBODY else (called, int(self._run["called_at"][0]))
+
+    def _restart(self) -> None:
+        self._block, self._asked = self.setup.start(self.replication, 1), 0
+        self._run = self._block.run[0]
+        self._run["explains"] = True
+        self.decision: Decision | None = None
+        self.setup.advance(self._block, 0)
+
+    def _decide(self, visitor: int) -> None:
+        run, arms = self._run, self._block.arms
+        unseen = (arms["n"][:, 0] == 0) & (arms["unseen_score"] > 0) & arms["is_open"]
+        settled, earned = run["winner"][0], self.served()[1].sum()
+        settled = run["shipped"][0] if settled == NOBODY else settled
+        self.setup.advance(self._block, visitor)
+        whole = self.setup.timeline.whole_batches
+        self.decision = Decision(
+            arm=None if whole else int(run["choice"][0]),
+            reward=float(self.served()[1].sum() - earned),
+            estimates=arms["estimate"][:, 0].astype(float),
+            bonuses=arms["bonus"][:, 0].astype(float),
+            shares=arms["traffic" if whole else "share"][:, 0].astype(float),
+            unseen=unseen,
+            epsilon=float(run["epsilon"]),
+            explored=bool(run["exploits"][0] == 0),
+            overruled=bool(run["overruled"]),
+            settled=None if settled == NOBODY else int(settled),
+        )

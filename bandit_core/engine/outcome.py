@@ -1,0 +1,110 @@
+"""What the runs of one policy came to."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.engine import state
+from bandit_core.engine.setup import Setup
+from bandit_core.engine.state import NOBODY, Block
+from bandit_core.numerics.posterior import N, mean_of
+
+Floats = NDArray[np.float64]
+RUNS_WITH_CURVES = 2048  # later runs add to the mean curves, but their own are not kept
+
+
+class Figure(NamedTuple):
+    """A quantity over runs: its mean, that mean's standard error, and its spread."""
+
+    mean: float
+    se: float
+    p05: float
+    p50: float
+    p95: float
+
+    @classmethod
+    def of(cls, values: NDArray[Any]) -> "Figure":
+        se = values.std(ddof=1) / np.sqrt(len(values)) if len(values) > 1 else 0.0
+        return cls(float(values.mean()), float(se), *np.percentile(values, [5, 50, 95]).tolist())
+
+
+class Calls(NamedTuple):
+    """What the stopping rule did. Lifts are (arm, run), over the control, at the call or else at the end."""
+
+    winner: NDArray[np.int32]  # an arm, or NOBODY
+    day: Floats  # of the call
+    wrong: NDArray[np.bool_]
+    lift: Floats  # compared within periods; NaN where the arms are not comparable
+    margin: Floats  # half the width of the lift's interval
+    pooled_lift: Floats  # the naive difference of the two overall means
+    true_lift: Floats
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Arrays have a run on their last axis, in the order of replications, so two policies pair up."""
+
+    regret: Floats
+    reward: Floats
+    picked_best: Floats  # 1 or 0, or a fraction where the pick was a tie
+    calls: Calls | None
+    visitors: Floats  # (arm,), the mean over runs
+    checkpoints: NDArray[np.int64]  # visitors served by each point of the curves
+    mean_curves: Floats  # (checkpoint, curve), with curves numbered as in engine.state
+    curves: NDArray[np.float32]  # (checkpoint, curve, run), for the first RUNS_WITH_CURVES runs
+
+    @property
+    def runs(self) -> int:
+        return len(self.regret)
+
+    @classmethod
+    def of_block(cls, setup: Setup, block: Block, runs: int, *, keep_curves: bool) -> "Outcome":
+        curves = block.curves[:-1, :, :runs]
+        return cls(
+            regret=curves[-1, state.REGRET].copy(),
+            reward=curves[-1, state.REWARD].copy(),
+            picked_best=_picked_best(setup, block)[:runs],
+            calls=_calls(setup, block, runs) if setup.stopping else None,
+            visitors=block.books[state.SERVED, N, :, :runs].mean(axis=1),
+            checkpoints=setup.timeline.checkpoints,
+            mean_curves=curves.mean(axis=2),
+            curves=curves[:, :, : runs * keep_curves].astype(np.float32),
+        )
+
+    @classmethod
+    def joined(cls, parts: Sequence["Outcome"]) -> "Outcome":
+        def chained(name: str) -> Any:
+            return np.concatenate([getattr(part, name) for part in parts], axis=-1)
+
+        def averaged(name: str) -> Any:
+            return sum(getattr(part, name) * part.runs for part in parts) / sum(part.runs for part in parts)
+
+        calls = [part.calls for part in parts if part.calls]
+        return cls(
+            regret=chained("regret"),
+            reward=chained("reward"),
+            picked_best=chained("picked_best"),
+            calls=Calls(*(np.concatenate(each, axis=-1) for each in zip(*calls, strict=True))) if calls else None,
+            visitors=averaged("visitors"),
+            checkpoints=parts[0].checkpoints,
+            mean_curves=averaged("mean_curves"),
+            curves=chained("curves"),
+        )
+
+
+def _picked_best(setup: Setup, block: Block) -> Floats:
+    run, lanes = block.run[0], block.books.shape[-1]
+    means = np.where(block.arms["is_open"][:, None], mean_of(setup.beliefs(block)), -np.inf)
+    settled = np.where(run["winner"] != NOBODY, run["winner"], run["shipped"])[:lanes]
+    picked = np.where(settled == NOBODY, means == means.max(axis=0), np.arange(len(means))[:, None] == settled)
+    is_best = block.ledger[state.TRUTH] >= run["best_truth"][:lanes]
+    return np.asarray((picked & is_best).sum(axis=0) / picked.sum(axis=0))
+
+
+def _calls(setup: Setup, block: Block, runs: int) -> Calls:
+    run, lifts = block.run[0], block.ledger[[state.LIFT, state.MARGIN, state.POOLED, state.TRUE_LIFT], :, :runs]
+    days = setup.scenario.calendar.day_after(run["called_at"][:runs])
+    return Calls(run["called"][:runs].copy(), days, run["wrong"][:runs] > 0, *lifts)

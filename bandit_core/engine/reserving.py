@@ -1,0 +1,75 @@
+"""Traffic that isn't the policy's to give: floors, burn-in, late arms, and shipped or called winners.
+
+Each reserves part of an arm's share, and the policy decides the rest.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from bandit_core.engine.state import NOBODY, SERVED, Block, lanes_of
+from bandit_core.inference.shares import with_floor
+from bandit_core.numerics.jit import formula
+from bandit_core.numerics.maths import larger
+from bandit_core.numerics.posterior import N
+from bandit_core.numerics.streams import RESERVE, key_for, uniform
+
+
+def reserve(block: Block) -> None:
+    run, served = block.run[0], block.books[SERVED, N]
+    arms, floor, burn_in = np.float32(run.open_arms), np.float32(run.floor), float(run.burn_in)
+    zero, one = np.float32(0), np.float32(1)
+    even, burning_in, unclaimed = one / arms, run.count, run.left
+    for lane in lanes_of(run):
+        burning_in[lane], unclaimed[lane] = zero, one
+    for k in range(len(block.arms)):
+        arm, is_late = block.arms[k], block.arms[k].is_late
+        if not arm.is_open:
+            for lane in lanes_of(run):
+                arm.reserved[lane] = zero
+                run.shipped[lane] = NOBODY if run.shipped[lane] == k else run.shipped[lane]
+                run.winner[lane] = NOBODY if run.winner[lane] == k else run.winner[lane]
+        elif is_late or burn_in:
+            for lane in lanes_of(run):
+                burning_in[lane] += one if served[k, lane] < burn_in else zero
+                unclaimed[lane] -= even if is_late & (arm.n[lane] == zero) else zero
+
+    reserving = False
+    for k in range(len(block.arms)):
+        arm, is_late = block.arms[k], block.arms[k].is_late
+        for lane in lanes_of(run) if arm.is_open else range(0):
+            share = unclaimed[lane] if run.shipped[lane] == k else zero
+            share = even if (burning_in[lane] > zero) | (is_late & (arm.n[lane] == zero)) else share
+            share = np.float32(with_floor(share, floor, arms))
+            share = share if run.winner[lane] == NOBODY else (one if run.winner[lane] == k else zero)
+            arm.reserved[lane] = share
+            reserving |= share > zero
+    run.reserving = reserving
+
+
+@formula
+def overrule(run: Any, arms: Any) -> None:
+    """Give this visitor to a reservation, in each lane where one falls due."""
+    key = key_for(run.seed, RESERVE, run.t, 0)
+    for lane in lanes_of(run):
+        run.left[lane] = uniform(key, run.tag[lane])
+    for k in range(len(arms)):
+        for lane in lanes_of(run):
+            left, reserved = run.left[lane], arms[k].reserved[lane]
+            run.choice[lane] = np.int32(k) if (left >= 0.0) & (left < reserved) else run.choice[lane]
+            run.left[lane] = left - reserved
+    run.overruled = run.left[0] < 0.0
+
+
+@formula
+def blend(run: Any, arms: Any) -> None:
+    """Work out each arm's traffic from its reservation and the policy's share."""
+    for lane in lanes_of(run):
+        run.left[lane] = 1.0
+    for k in range(len(arms)):
+        for lane in lanes_of(run):
+            run.left[lane] -= arms[k].reserved[lane]
+    for k in range(len(arms)):
+        arm, offered = arms[k], 1.0 if arms[k].is_open else 0.0
+        for lane in lanes_of(run):
+            arm.traffic[lane] = arm.reserved[lane] + offered * larger(run.left[lane], 0.0) * arm.share[lane]

@@ -1,0 +1,133 @@
+"""The calendar, worked out in advance as a list of events, so that the loop needs none of its own."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from bandit_core.engine.state import EVENT, NOBODY
+from bandit_core.policies import Policy
+from bandit_core.scenario import Scenario
+from bandit_core.scenario.conditions import PERIOD_DAYS
+
+Visitors = NDArray[np.int64]
+
+WHOLE_BATCHES_FROM = 500  # visitors an update; below this, one at a time is cheaper
+DELIVERIES_PER_WAIT = 128  # when updates are more frequent, outcomes arrive in this many steps
+MOST_DELIVERIES = 20_000
+FEWEST_RAMP_STEPS, MOST_RAMP_STEPS = 32, 1024
+_NONE = np.zeros(0, np.int64)
+
+
+class Timeline(NamedTuple):
+    events: NDArray[Any]
+    checkpoints: Visitors
+    levels: NDArray[np.float64]
+    reach: Visitors
+    mail_slots: int  # zero without delays
+    every: int  # visitors between updates, or zero where the events list them
+    whole_batches: bool
+
+
+def draws_whole_batches(scenario: Scenario, policy: Policy) -> bool:
+    # A threshold needs each visitor's own amount.
+    needs_amounts = scenario.reward != "conversion" and policy.success_threshold is not None
+    return batch_size(scenario, policy) >= WHOLE_BATCHES_FROM and not needs_amounts
+
+
+def visitors_per_step(scenario: Scenario, policy: Policy) -> float:
+    """How many visitors cost about as much as one that is served alone."""
+    return batch_size(scenario, policy) / WHOLE_BATCHES_FROM if draws_whole_batches(scenario, policy) else 1
+
+
+def batch_size(scenario: Scenario, policy: Policy) -> float:
+    """Visitors between updates, on average."""
+    every, calendar = scenario.allocation_for(policy).update_every, scenario.calendar
+    if isinstance(every, int):
+        return every
+    return PERIOD_DAYS[every] * calendar.per_day * sum(calendar.weekday_traffic) / 7
+
+
+def timeline_for(scenario: Scenario, policy: Policy, checkpoints: Visitors) -> Timeline:
+    """Whole batches move `checkpoints` to updates: cutting a batch would change what is drawn."""
+    schedule = _Schedule(scenario, scenario.allocation_for(policy).update_every)
+    whole = draws_whole_batches(scenario, policy)
+    ends = np.array([0, scenario.visitors])
+    checkpoints = np.union1d(ends, schedule.next_updates(checkpoints) if whole else checkpoints)
+    checks = schedule.updates_about_every(1 / 24) if scenario.stopping_for(policy) else _NONE
+    changes, levels = _spans(scenario)
+    deliveries, reach, cuts = _mail(scenario, schedule)
+
+    moments = np.unique(np.concatenate([schedule.listed, checkpoints, checks, changes, deliveries, cuts]))
+    events = np.zeros(len(moments), EVENT)
+    events["at"], events["day"] = moments, scenario.calendar.day_after(moments)
+    events["span"] = events["checkpoint"] = NOBODY
+    for field, marked, value in [
+        ("span", changes, np.arange(len(changes))),
+        ("checkpoint", checkpoints, np.arange(len(checkpoints))),
+        ("updates", schedule.listed, True),
+        ("checks", checks, True),
+        ("posts", np.append(deliveries, cuts), True),
+        ("delivers", deliveries, True),
+    ]:
+        events[field][np.searchsorted(moments, marked)] = value
+
+    in_transit = np.searchsorted(reach.min(axis=1), deliveries) - np.arange(len(deliveries))
+    slots = int(in_transit.max()) + 2 if len(deliveries) else 0
+    return Timeline(events, checkpoints, levels, reach, slots, schedule.every, whole)
+
+
+class _Schedule:
+    """When a policy's counts are updated. The horizon always is."""
+
+    def __init__(self, scenario: Scenario, update_every: int | str) -> None:
+        self.scenario = scenario
+        if isinstance(update_every, int):
+            self.every, self.listed = update_every, np.array([scenario.visitors])
+        else:
+            self.every, self.listed = 0, self._grid(PERIOD_DAYS[update_every])
+
+    def _grid(self, days: float) -> Visitors:
+        scenario = self.scenario
+        moments = scenario.calendar.visitors_before(np.arange(1, scenario.days / days + 1) * days)
+        return np.union1d(moments[(moments > 0) & (moments < scenario.visitors)], [scenario.visitors])
+
+    def next_updates(self, visitors: Visitors) -> Visitors:
+        if self.every:
+            return np.unique(np.minimum(-(-visitors // self.every) * self.every, self.scenario.visitors))
+        return np.unique(self.listed[np.searchsorted(self.listed, visitors)])
+
+    def updates_about_every(self, days: float) -> Visitors:
+        return self.next_updates(self._grid(days))
+
+
+def _spans(scenario: Scenario) -> tuple[Visitors, NDArray[np.float64]]:
+    """Where the world changes, and each arm's level until the next change. A trend moves about hourly."""
+    calendar, weekdays = scenario.calendar, np.array(scenario.calendar.weekday_rates)
+    days: list[Any] = [np.arange(scenario.days) if np.ptp(weekdays) else [0]]
+    for arm in scenario.arms:
+        days.append([arm.starts_day, arm.ends_day or 0])
+        for change in arm.changes:
+            steps = int(np.clip(change.over_days * 24, FEWEST_RAMP_STEPS, MOST_RAMP_STEPS))
+            days.append(np.linspace(change.day, change.day + change.over_days, steps + 1))
+    starts = np.unique(calendar.visitors_before(np.concatenate(days)))
+    starts = starts[starts < scenario.visitors]
+    middles = calendar.day_after((starts + np.append(starts[1:], scenario.visitors) - 1) / 2)
+    levels = [np.where(arm.is_open_on(middles), arm.level_on(middles), np.nan) for arm in scenario.arms]
+    return starts, np.column_stack([*levels, weekdays[np.floor(middles + 1e-9).astype(int) % 7]])
+
+
+def _mail(scenario: Scenario, schedule: _Schedule) -> tuple[Visitors, Visitors, Visitors]:
+    """When late outcomes are delivered, whose wait is over by then, and where that cuts the traffic."""
+    calendar, feedback = scenario.calendar, scenario.feedback
+    delays = [arm.delay_days for arm in scenario.arms]
+    if not (scenario.window_days or any(delays)):
+        return _NONE, np.zeros((0, len(delays) + 1), np.int64), _NONE
+    posts_by_arm = feedback.count == "at-once" and feedback.delay == "fixed"
+    waits = np.array([*(delay * posts_by_arm for delay in delays), scenario.window_days])
+    step = max(max(*delays, scenario.window_days) / DELIVERIES_PER_WAIT, scenario.days / MOST_DELIVERIES)
+    deliveries = schedule.updates_about_every(step)
+    reach = calendar.visitors_before(calendar.day_after(deliveries)[:, None] - waits)
+    reach = np.minimum(reach, deliveries[:, None])
+    never = np.full((1, len(waits)), scenario.visitors)
+    return deliveries, np.vstack([reach, never]), np.unique(reach[reach > 0])

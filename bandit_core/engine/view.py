@@ -1,0 +1,105 @@
+"""What a policy sees: its tallies in single precision, and the arguments of its rules."""
+
+from typing import Any
+
+import numpy as np
+
+from bandit_core.engine.state import SEEN, Block, lanes_of
+from bandit_core.numerics.jit import formula, inline
+from bandit_core.numerics.maths import Real, larger, smaller, sqrt
+from bandit_core.numerics.posterior import (
+    CONVERSION,
+    SQUARES,
+    TOTAL,
+    WINS,
+    Evidence,
+    N,
+    Pooled,
+    Posterior,
+    pool,
+    posterior_of,
+    scatter_of,
+)
+from bandit_core.policies import Arm, Now
+
+FORGOTTEN = 1e-9  # a count discounted below this makes the arm unseen again
+
+
+def show_conversions(block: Block) -> None:
+    run, seen = block.run[0], block.books[SEEN]
+    for k in range(len(block.arms)):
+        arm, counts, totals, memory = block.arms[k], seen[N, k], seen[TOTAL, k], block.memory[0, k]
+        for lane in lanes_of(run):
+            n = counts[lane] if counts[lane] > FORGOTTEN else 0.0
+            # Late conversions can outlast the visitors that a forgetful policy counted for them.
+            total = smaller(totals[lane], n) if totals[lane] > FORGOTTEN else 0.0
+            arm.n[lane], arm.total[lane], arm.memory[lane] = n, total, memory[lane]
+
+
+def show_amounts(block: Block) -> None:
+    run, seen = block.run[0], block.books[SEEN]
+    sums, within, arms_seen = run.sums, 4, 5
+    for row in range(len(sums)):
+        for lane in lanes_of(run):
+            sums[row, lane] = 0.0
+    for k in range(len(block.arms)):
+        arm, memory = block.arms[k], block.memory[0, k]
+        for lane in lanes_of(run):
+            kept = 1.0 if seen[N, k, lane] > FORGOTTEN else 0.0
+            n, total, squares = kept * seen[N, k, lane], kept * seen[TOTAL, k, lane], kept * seen[SQUARES, k, lane]
+            wins, scatter = smaller(seen[WINS, k, lane], n), scatter_of(n, total, squares)
+            arm.n[lane], arm.scatter[lane], arm.wins[lane], arm.memory[lane] = n, scatter, wins, memory[lane]
+            arm.total[lane] = wins if run.family == CONVERSION else total
+            sums[N, lane] += n
+            sums[TOTAL, lane] += total
+            sums[SQUARES, lane] += squares
+            sums[WINS, lane] += wins
+            sums[within, lane] += scatter
+            sums[arms_seen, lane] += kept
+    for lane in lanes_of(run):
+        n, total = sums[N, lane], sums[TOTAL, lane]
+        together = Evidence(n, total, scatter_of(n, total, sums[SQUARES, lane]), sums[WINS, lane])
+        pooled = pool(together, sums[within, lane], sums[arms_seen, lane])
+        run.pooled_mean[lane], run.pooled_variance[lane], run.pooled_order[lane] = pooled
+
+
+@inline
+def named(rules: Any, values: Any) -> Any:
+    """The policy's settings by name. Reading them ahead of a loop keeps them in registers."""
+    return rules.Settings(values[0], values[1], values[2], values[3], values[4], values[5], values[6], values[7])
+
+
+@formula
+def clock_of(run: Any) -> tuple[Real, ...]:
+    """What all lanes share, read ahead of a loop."""
+    t, horizon, arms = np.float32(run.updated_at + 1), np.float32(run.horizon), np.float32(run.open_arms)
+    return t, horizon, arms, run.prior_successes, run.prior_failures
+
+
+@formula
+def now_at(family: int, clock: Any, run: Any, lane: int) -> Now:
+    spread = 1.0 if family == CONVERSION else 2.0 * sqrt(run.pooled_variance[lane])
+    return Now(clock[0], clock[1], clock[2], spread, family == CONVERSION)
+
+
+@formula
+def _evidence_at(family: int, arm: Any, lane: int) -> Evidence:
+    n, total = arm.n[lane], arm.total[lane]
+    if family == CONVERSION:
+        return Evidence(n, total, scatter_of(n, total, total), total)
+    return Evidence(n, total, arm.scatter[lane], arm.wins[lane])
+
+
+@formula
+def posterior_at(family: int, clock: Any, run: Any, arm: Any, lane: int) -> Posterior:
+    pooled = Pooled(run.pooled_mean[lane], run.pooled_variance[lane], run.pooled_order[lane])
+    return posterior_of(family, _evidence_at(family, arm, lane), pooled, clock[3], clock[4])
+
+
+@formula
+def arm_at(family: int, clock: Any, run: Any, arm: Any, lane: int) -> Arm:
+    """Whatever a rule doesn't read is never computed."""
+    seen = _evidence_at(family, arm, lane)
+    n = larger(seen.n, 1e-30)
+    posterior = posterior_at(family, clock, run, arm, lane)
+    return Arm(seen.n, seen.total / n, seen.scatter / n, posterior, arm.memory[lane])

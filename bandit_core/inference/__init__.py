@@ -1,0 +1,1 @@
+"""What the data say: posteriors, the chance of being best, lifts and stopping rules."""

@@ -1,0 +1,1 @@
+"""Random draws, posteriors and special functions, written to be inlined in compiled loops."""

@@ -1,0 +1,196 @@
+"""What a policy is: parameters, and a few rules about one arm, in one of three forms.
+
+Rules are static methods that read like their formulas. The engine compiles them into its loops, and
+derives choosing, traffic shares and explanations from them. They never see the true rates.
+"""
+
+from typing import Any, ClassVar, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
+
+from bandit_core.models import InputError, Model, Name
+from bandit_core.numerics.maths import Real
+from bandit_core.numerics.posterior import Posterior
+
+Settings: TypeAlias = Any  # the policy's numeric parameters by name; one left unset is NaN
+NEVER = np.float32(-1e30)  # the preference of an arm that gets no traffic
+MOST_PARAMETERS = 8
+DEFINED: dict[str, type["Policy"]] = {}
+
+
+class Arm(NamedTuple):
+    """What a rule knows about the arm that it is scoring."""
+
+    n: Real
+    mean: Real
+    variance: Real
+    posterior: Posterior
+    memory: Real  # the first row of the policy's own memory
+
+
+class Now(NamedTuple):
+    t: Real  # the number of the visitor being decided, from 1; frozen between updates
+    horizon: Real
+    arms: Real  # how many are open
+    spread: Real  # 1 for conversions; for amounts, twice the observed standard deviation
+    conversions: bool  # whether rewards are 0 or 1
+
+
+class Update(NamedTuple):
+    """One run at an update. Each array has a column an arm."""
+
+    seen: NDArray[np.float64]  # rows N and TOTAL (amounts have more), news included; `learn` may edit it
+    news: NDArray[np.float64]  # the same rows, for what was counted since the last update
+    memory: NDArray[np.float64]  # the policy's own, as begun by `blank_memory`
+    shares: NDArray[np.float32]  # the traffic that a weights policy was giving each arm
+    is_open: NDArray[np.bool_]
+    counted: float  # visitors in `seen`
+    arrived: float  # visitors in `news`
+
+
+def parameter(
+    default: float | None, low: float, high: float, help: str, usual: tuple[float, float] | None = None
+) -> Any:
+    """A numeric parameter. `usual` is the range worth trying, if narrower than the one allowed."""
+    extra: dict[str, Any] = {"low": low, "high": high, "usual": list(usual or (low, high))}
+    return Field(default, ge=low, le=high, description=help, json_schema_extra=extra)
+
+
+class Policy(Model):
+    """Subclass one of the three forms below. Giving it a `kind` enters it in the catalogue."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    form: ClassVar[str]
+    rank: ClassVar[int] = 100  # its place in lists
+
+    label: Name | None = None
+    allocation: dict[str, Any] | None = None  # overrides; the scenario checks and applies them
+    stopping: dict[str, Any] | None = None
+
+    @classmethod
+    def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if "kind" not in vars(cls):
+            return
+        if len(cls.parameters()) > MOST_PARAMETERS:
+            raise InputError(f"{cls.kind} has more than {MOST_PARAMETERS} parameters")
+        if cls.kind in DEFINED and DEFINED[cls.kind].__module__ != cls.__module__:
+            raise InputError(f"there is already a policy of kind '{cls.kind}'")
+        cls.title = vars(cls).get("title", cls.kind)
+        DEFINED[cls.kind] = cls
+
+    @classmethod
+    def parameters(cls) -> dict[str, Any]:
+        """The numeric parameters' fields, by name."""
+        return {name: field for name, field in cls.model_fields.items() if field.json_schema_extra}
+
+    @classmethod
+    def idea(cls) -> str:
+        """The docstring's first line."""
+        return (cls.__doc__ or "").strip().split("\n")[0]
+
+    @model_serializer(mode="wrap")
+    def _with_kind(self, serialize: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        return {"kind": self.kind, **serialize(self)}
+
+    @property
+    def prior(self) -> tuple[float, float]:
+        """Successes and failures that the posterior starts from."""
+        return 1.0, 1.0
+
+    @property
+    def success_threshold(self) -> float | None:
+        """If set, the policy sees only whether each reward reached this."""
+        return None
+
+    def tries_each_arm_first(self, reward: str) -> bool:
+        return True
+
+    def check(self, reward: str, arms: int) -> None:
+        """Raise an InputError if the policy has no meaning for this scenario."""
+
+    def blank_memory(self, arms: int) -> NDArray[np.float64]:
+        """The state that the policy owns, with a column an arm."""
+        return np.zeros((1, arms))
+
+    @staticmethod
+    def exploring(now: Now, settings: Settings) -> Real:
+        """Optional: ε, the chance that a visitor is used to explore."""
+        return 0.0
+
+    @staticmethod
+    def learn(update: Update, now: Now, settings: Settings) -> None:
+        """Optional: keep memory, or forget evidence, at each update."""
+
+    @staticmethod
+    def ships(update: Update, now: Now, settings: Settings) -> bool:
+        """Optional: whether to give all later traffic to the arm with the highest mean."""
+        return False
+
+
+class Prior(Policy):
+    """Mix this in for a policy that reads `arm.posterior`."""
+
+    prior_successes: float = parameter(1.0, 0.01, 1e9, "Conversions imagined before any data.", (0.5, 50))
+    prior_failures: float = parameter(1.0, 0.01, 1e9, "Misses imagined before any data.", (0.5, 500))
+
+    @property
+    def prior(self) -> tuple[float, float]:
+        return self.prior_successes, self.prior_failures
+
+    def tries_each_arm_first(self, reward: str) -> bool:
+        # The posterior of an amount takes its scale from the data, so it needs some.
+        return reward != "conversion" and self.success_threshold is None
+
+
+class IndexPolicy(Policy):
+    """Show the arm with the highest estimate plus bonus; when exploring, any arm."""
+
+    form = "index"
+
+    @staticmethod
+    def estimate(arm: Arm, now: Now, settings: Settings) -> Real:
+        return arm.mean
+
+    @staticmethod
+    def bonus(arm: Arm, now: Now, settings: Settings) -> Real:
+        return 0.0
+
+
+class PosteriorPolicy(Prior):
+    """Show the arm with the highest draw from its belief; when exploring, that arm's challenger."""
+
+    form = "posterior"
+
+    threshold: float | None = parameter(
+        None, -1e12, 1e12, "For amounts: count a reward at or above this as a success.", (0.1, 1)
+    )
+
+    @property
+    def success_threshold(self) -> float | None:
+        return self.threshold
+
+    def check(self, reward: str, arms: int) -> None:
+        if reward == "conversion" and self.threshold is not None and not 0 < self.threshold <= 1:
+            raise InputError("a conversion is 0 or 1, so every arm would look the same", ("threshold",))
+
+    @staticmethod
+    def belief(arm: Arm, now: Now, settings: Settings) -> Posterior:
+        return arm.posterior
+
+    @staticmethod
+    def challenge(lead: Real, variance: Real) -> Real:
+        """How strong a challenger is, given the leader's lead in posterior mean and that lead's variance."""
+        return -lead
+
+
+class WeightsPolicy(Policy):
+    """Show each arm with a chance proportional to exp(preference); when exploring, any arm."""
+
+    form = "weights"
+
+    @staticmethod
+    def preference(arm: Arm, now: Now, settings: Settings) -> Real:
+        return 0.0

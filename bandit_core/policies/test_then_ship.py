@@ -1,0 +1,23 @@
+from bandit_core.policies import Now, Settings, Update, WeightsPolicy, parameter
+
+
+class TestThenShip(WeightsPolicy):
+    """Runs an A/B test for a while, then ships the leader to everyone.
+
+    Rule: an equal split until test_share of the horizon has been counted, then the highest mean for good.
+    Use it when: you want most of a bandit's gain with none of its machinery.
+    Fails when: the test is too short to find the best arm, or the rates move afterwards.
+    """
+
+    kind = "test-then-ship"
+    title = "Test, then ship"
+    rank = 3
+
+    test_share: float = parameter(0.25, 1e-6, 1, "The share of all visitors spent on the test.", (0.02, 0.6))
+
+    def tries_each_arm_first(self, reward: str) -> bool:
+        return False
+
+    @staticmethod
+    def ships(update: Update, now: Now, settings: Settings) -> bool:
+        return bool(update.counted >= settings.test_share * now.horizon * (1.0 - 1e-12))

@@ -1,0 +1,7 @@
+"""Scenarios: validated, frozen and versioned, with their files, links and presets."""
+
+from bandit_core.scenario.arms import Arm, Change
+from bandit_core.scenario.conditions import Allocation, Feedback, Stopping, Traffic
+from bandit_core.scenario.model import Scenario
+
+__all__ = ["Allocation", "Arm", "Change", "Feedback", "Scenario", "Stopping", "Traffic"]

@@ -1,0 +1,80 @@
+"""The conditions of a real experiment: traffic, updates, late feedback and stopping."""
+
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from pydantic import Field, ValidationError, field_validator, model_validator
+
+from bandit_core.models import InputError, Model
+
+MOST_VISITORS = 10**12
+MOST_DAYS = 36_500
+PERIOD_DAYS = {"hour": 1 / 24, "day": 1.0, "week": 7.0}
+
+Days = Annotated[float, Field(ge=0, le=MOST_DAYS)]
+Week = Annotated[tuple[Annotated[float, Field(ge=0, le=100)], ...], Field(min_length=7, max_length=7)]
+
+
+class Traffic(Model):
+    per_day: int = Field(1000, ge=1, le=MOST_VISITORS)
+    weekday_rates: Week = (1.0,) * 7
+    weekday_traffic: Week = (1.0,) * 7
+
+    @field_validator("weekday_traffic")
+    @classmethod
+    def _has_visitors(cls, week: tuple[float, ...]) -> tuple[float, ...]:
+        if max(week) < 0.001:
+            raise ValueError("leaves no day with any visitors")
+        return week
+
+    def _by_weekday(self) -> NDArray[np.float64]:
+        """Visitors before each day of a week, and by its end."""
+        return np.cumsum([0, *self.weekday_traffic]) * self.per_day
+
+    def visitors_before(self, day: ArrayLike) -> NDArray[np.int64]:
+        """How many visitors arrive before this moment. The first arrives at day 0."""
+        weeks, weekday = np.divmod(np.maximum(day, 0), 7)
+        arrivals = self._by_weekday()
+        exact = np.minimum(weeks * arrivals[-1] + np.interp(weekday, np.arange(8), arrivals), 2 * MOST_VISITORS)
+        return np.asarray(np.ceil(exact * (1 - 1e-14) - 1e-9), dtype=np.int64)
+
+    def day_after(self, visitors: ArrayLike) -> NDArray[np.float64]:
+        """The moment at which the next visitor arrives, once this many have come."""
+        arrivals = self._by_weekday()
+        weeks, within = np.divmod(visitors, arrivals[-1])
+        weekday = np.searchsorted(arrivals, within, side="right") - 1
+        return np.asarray(7 * weeks + weekday + (within - arrivals[weekday]) / np.diff(arrivals)[weekday])
+
+
+class Allocation(Model):
+    update_every: Annotated[int, Field(ge=1, le=MOST_VISITORS)] | Literal["hour", "day", "week"] = 1
+    floor: float = Field(0.0, ge=0, le=0.5)
+    burn_in: int = Field(0, ge=0, le=MOST_VISITORS)
+
+    @field_validator("update_every", mode="wrap")
+    @classmethod
+    def _one_message(cls, value: Any, validate: Any) -> Any:
+        try:
+            return validate(value)
+        except ValidationError:
+            raise ValueError('should be a whole number of visitors, "hour", "day" or "week"') from None
+
+
+class Feedback(Model):
+    delay: Literal["fixed", "exponential"] = "fixed"
+    count: Literal["matured", "at-once"] = "matured"
+    window_days: Days | None = None
+
+
+class Stopping(Model):
+    rule: Literal["always-valid", "fixed-horizon", "chance-best"] = "always-valid"
+    confidence: float = Field(0.95, ge=0.5, le=0.9999)
+    min_days: Days = 0.0
+    value_remaining: float | None = Field(None, gt=0, le=1)
+
+    @model_validator(mode="after")
+    def _value_remaining_is_for_chance_best(self) -> Self:
+        if self.value_remaining is not None and self.rule != "chance-best":
+            raise InputError('only the rule "chance-best" takes this', ("value_remaining",))
+        return self

@@ -1,0 +1,33 @@
+"""A whole scenario as one piece of a link: its JSON, deflated, in URL-safe Base64.
+
+The JSON carries the version and every value. Zlib's checksum catches a link that was cut or mistyped.
+"""
+
+import base64
+import json
+import zlib
+
+from bandit_core.models import InputError
+from bandit_core.scenario.model import Scenario
+
+PARAMETER = "s"
+MOST_UNPACKED_BYTES = 200_000
+
+
+def encode(scenario: Scenario) -> str:
+    text = json.dumps(scenario.to_dict(), ensure_ascii=False, separators=(",", ":"))
+    return base64.urlsafe_b64encode(zlib.compress(text.encode(), 9)).decode().rstrip("=")
+
+
+def decode(token: str) -> Scenario:
+    damaged = InputError("this link is damaged or was cut short. Ask for it to be sent again")
+    unpacker = zlib.decompressobj()
+    try:
+        content = unpacker.decompress(base64.urlsafe_b64decode(token + "=="), MOST_UNPACKED_BYTES + 1)
+    except (ValueError, zlib.error):
+        raise damaged from None
+    if len(content) > MOST_UNPACKED_BYTES:
+        raise InputError(f"this link unpacks to more than the {MOST_UNPACKED_BYTES:,} bytes allowed")
+    if not unpacker.eof:
+        raise damaged
+    return Scenario.from_bytes(content)
