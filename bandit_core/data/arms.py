@@ -41,6 +41,19 @@ def name_arms(
         for key, group in groups.items()
         if len(group) > 1
     ]
+    notes += _lookalikes(names)
     if len(notes) > 10:
-        notes[10:] = [f"Merged the spellings of {len(notes) - 10:,} more arms."]
-    return [names[key] for key in order], index[codes], notes
+        notes[10:] = [f"There are {len(notes) - 10:,} more such names."]
+    return [names[key] for key in order], index.take(codes), notes
+
+
+def _lookalikes(names: dict[str, str]) -> list[str]:
+    """These aren't merged: "Sale" and "Sale!" may be just what is being tested."""
+    alike: dict[str, list[str]] = {}
+    for key, name in names.items():
+        alike.setdefault(re.sub(r"<[^<>]*>|&\w+;|[\W_]", "", key[:200]), []).append(name)
+    return [
+        f"Kept {listed(group)} as separate arms, though they differ only in punctuation."
+        for letters, group in alike.items()
+        if len(group) > 1 and any(map(str.isalpha, letters))
+    ]

@@ -44,16 +44,14 @@ class Cells:
 
     @classmethod
     def of(cls, column: pa.ChunkedArray) -> Self:
-        if (
-            len(column) > _LONG
-            and column.nbytes < 6 * len(column)
-            and np.all(np.asarray(pc.binary_length(column)) == 1)
-        ):
-            # One character a cell, as in 0/1 outcomes: bytes are encoded much faster than strings.
+        if len(column) > _LONG and column.nbytes < 6 * len(column) and _one_byte_each(column):
+            # As in 0/1 outcomes. Bytes are encoded much faster than strings.
             encoded = pc.dictionary_encode(column.cast(pa.binary(1)).combine_chunks().view(pa.uint8()))
-            return cls(encoded.dictionary.view(pa.binary(1)).cast(column.type), encoded.indices.to_numpy())
-        encoded = pc.dictionary_encode(column).combine_chunks()
-        return cls(encoded.dictionary, encoded.indices.to_numpy())
+            texts = encoded.dictionary.view(pa.binary(1)).cast(column.type)
+        else:
+            encoded = pc.dictionary_encode(column).combine_chunks()
+            texts = encoded.dictionary
+        return cls(texts, encoded.indices.to_numpy())
 
     def by_row(self, texts: Mask) -> Mask:
         """The rows that hold these texts."""
@@ -129,7 +127,13 @@ class Cells:
         return pc.replace_with_mask(self.folded, pa.array(dressed), texts)
 
 
+def _one_byte_each(column: pa.ChunkedArray) -> bool:
+    return bool(pc.min_max(pc.binary_length(column)).as_py() == {"min": 1, "max": 1})
+
+
 def _parse(texts: pa.Array) -> Floats:
+    if pc.all(pc.ascii_is_decimal(texts)).as_py():
+        return np.asarray(pc.cast(texts, pa.float64()))
     valid = matches(texts, _NUMBER)
     digits = texts.filter(valid)
     for separator in ", '":

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 
 import numpy as np
 import pyarrow as pa
@@ -150,6 +150,8 @@ def _parse(text: str, day_first: bool) -> date | None:
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
             year = int(f"20{match[4]}"[-4:]) if match[4] else _UNKNOWN_YEAR
             return date(year, int(month), int(day))
+        if re.fullmatch(r"[3-6]\d{4}", text):  # a spreadsheet cell that lost its date format
+            return _EPOCH + timedelta(int(text) + _EXCEL_EPOCH)
         if re.fullmatch(_MONTH_NAMED, text):
             return parser.parse(text, default=datetime(_UNKNOWN_YEAR, 1, 1)).date()
     except (ValueError, OverflowError):

@@ -1,6 +1,7 @@
 """Setting rows aside, and keeping count of why."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_core.data import words
@@ -72,9 +73,9 @@ class Sieve:
     def _totals_and_headers(self, name: str) -> tuple[Mask, Mask]:
         if name in self._cells:
             return _totals_and_headers(self._cells[name], name)
-        # Ids and timestamps are all distinct, so look only at the cells that don't start with a digit.
+        # Ids and timestamps are all distinct, so encode only the few cells that may be words.
         column = self.table.cells[name]
-        worded = np.asarray(pc.or_(pc.less(column, "0"), pc.greater(column, ":")))
+        worded = np.concatenate([_may_be_words(chunk) for chunk in column.chunks])
         totals, headers = worded.copy(), worded.copy()
         if worded.any():
             totals[worded], headers[worded] = _totals_and_headers(Cells.of(column.filter(worded)), name)
@@ -87,6 +88,12 @@ class Sieve:
             row = int(rows.argmax())
             value = quoted(self.table.cells[name][row].as_py())
             raise DataError(f"In {self.table.where(row)}, {quoted(name)} is {value}: {problem}.")
+
+
+def _may_be_words(texts: pa.Array) -> Mask:
+    if np.frombuffer(texts.buffers()[2] or b"", np.uint8).max(initial=0) < ord("A"):
+        return np.zeros(len(texts), bool)
+    return np.asarray(pc.or_(pc.less(texts, "0"), pc.greater(texts, ":")))
 
 
 def _totals_and_headers(cells: Cells, name: str) -> tuple[Mask, Mask]:

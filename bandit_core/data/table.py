@@ -1,5 +1,6 @@
 """A table of text cells that remembers where each row came from."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -41,7 +42,14 @@ class Table:
     def of(cls, source: Source, header: Sequence[str], columns: Sequence[pa.Array], first_row: int) -> Self:
         cells = pa.table(list(columns), names=_distinct_names(header))
         rows = np.arange(first_row, first_row + len(cells), dtype=np.int32)
-        return cls(cells, (source,), np.zeros_like(rows), rows, np.zeros(len(rows), bool), decimal_point=True)
+        return cls(
+            cells,
+            (source,),
+            np.zeros(len(rows), np.int32),
+            rows,
+            np.zeros(len(rows), bool),
+            decimal_point=True,
+        )
 
     def __len__(self) -> int:
         return len(self.row_numbers)
@@ -75,6 +83,10 @@ class Table:
 
 def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
     return [pa.array([row[i] if i < len(row) else "" for row in rows], pa.string()) for i in range(width)]
+
+
+def has_own_name(column: str) -> bool:
+    return not re.fullmatch(r"Column \d+", column)
 
 
 def _distinct_names(header: Sequence[str]) -> list[str]:

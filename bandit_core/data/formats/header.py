@@ -43,7 +43,7 @@ def table_from_rows(source: Source, rows: Sequence[list[str]]) -> Table:
 def find_header(source: Source, head: Sequence[list[str]]) -> Header:
     rows = _describe(head)
     widths = [row.filled for row in rows if row.has_values]
-    if not widths:
+    if not widths or (len(rows) == 1 and rows[0].all_names):
         raise NoTable(f"Found no rows of numbers or yes/no values in {source}.")
     width = median_high(widths[len(widths) // 2 :])  # the early rows may be remarks such as "Exported, 3 May"
     first_data = next((row for row in rows if not row.all_names and row.filled >= max(width, 3)), rows[-1])

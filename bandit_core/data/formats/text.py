@@ -34,6 +34,8 @@ def read_text(source: Source, data: bytes, limits: Limits) -> Table:
         )
     if re.match(r'\s*(\[\s*)?\{\s*"', sample):
         raise DataError(f"{source} is JSON. Export it as CSV, xlsx or Parquet.")
+    if "\0" in sample:
+        raise DataError(f"{source} has NUL bytes in its text, so it may be damaged. Export it again.")
     if len(data) < _SAMPLE and (rows := _typed_totals(sample)):
         return table_from_rows(source, rows)
     try:
@@ -54,7 +56,7 @@ def _as_utf8(source: Source, data: bytes) -> bytes:
     start = 0 if (plain := data.isascii()) else data.rfind(b"\n", 0, next(windows)) + 1
     encoding = chardet.detect(data[start : start + 4 * _WINDOW], max_bytes=2 * _WINDOW)["encoding"]
     if encoding is None:
-        raise DataError(f"{source} is not CSV, TSV, xlsx or Parquet.")
+        raise DataError(f"{source} is not xlsx or Parquet, and has bytes that don't belong in text.")
     if encoding == "ascii" and plain:
         return data
     try:

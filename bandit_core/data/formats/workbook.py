@@ -41,7 +41,7 @@ def _read_sheets(file: str, data: bytes, limits: Limits) -> dict[Source, list[li
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         return {
             Source(file, sheet.name): (
-                _rows(book.get_sheet_by_name(sheet.name))
+                _rows(book.get_sheet_by_name(sheet.name, load_merged_cells=True))
                 if sheet.visible == SheetVisibleEnum.Visible
                 else None
             )

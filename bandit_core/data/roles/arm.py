@@ -7,7 +7,7 @@ import numpy as np
 
 from bandit_core.data import words
 from bandit_core.data.arms import is_control
-from bandit_core.data.errors import DataError, listed
+from bandit_core.data.errors import DataError, listed, quoted
 from bandit_core.data.options import EACH_COLUMN, EACH_FILE, Options
 from bandit_core.data.roles.candidates import distinct_groupings, free, measures, only_or_ask
 from bandit_core.data.roles.profile import Profile, Sample
@@ -90,6 +90,9 @@ def _files_or_column(sample: Sample, best: list[Profile]) -> tuple[list[Profile]
 
 
 def _no_arms(sample: Sample, options: Options) -> DataError:
+    for column in sample.columns.values():
+        if column.distinct == 0 and column.named(words.ARM):
+            return DataError(f"The column {quoted(column.name)} should name the arms, but it is empty.")
     counts = [column.name for column in measures(sample, options) if not column.is_flag]
     if len(counts) > 1 and not any(map(words.VISITORS.occurs_in, counts)):
         return DataError(

@@ -129,7 +129,7 @@ class Sample:
     def repeats(self, *names: str | None) -> bool:
         """Whether two rows of one file or sheet agree in all these columns."""
         codes = [self.columns[name].cells.codes for name in names if name in self.columns]
-        return np.unique([self.table.source_of, *codes], axis=1).shape[1] < len(self.table)
+        return len(np.unique([self.table.source_of, *codes], axis=1).T) < len(self.table)
 
     @cached_property
     def has_flag(self) -> bool:

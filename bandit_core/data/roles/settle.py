@@ -46,6 +46,7 @@ def _date(sample: Sample, options: Options) -> Options:
     # A column such as "purchased at" is blank for those who didn't.
     most_blanks = 0.05 * len(sample.table) + 1
     dates = [column for column in free(sample, options) if column.is_date and column.blanks <= most_blanks]
+    dates = [column for column in dates if not (column.blanks and column.named(words.RESULT))]
     if not dates or not (
         options.arm == EACH_COLUMN or sample.repeats(options.arm) or _files_repeat(sample, options)
     ):

@@ -23,7 +23,7 @@ def _visitors(sample: Sample, options: Options) -> str:
     if any(map(sample.names_people, sample.columns.values())):
         return NO_COLUMN
     figures = measures(sample, options)
-    counts = [column for column in figures if column.is_count]
+    counts = [column for column in figures if column.is_count or words.VISITORS.covers(column.name)]
     named = _named_like_visitors(counts)
     results = [sample.columns[name] for name in (options.conversions, options.outcome) if name] or narrow(
         [column for column in figures if column not in named], lambda column: column.named(words.RESULT)

@@ -7,11 +7,11 @@ import numpy as np
 from bandit_core.data.errors import counted, listed
 from bandit_core.data.experiment import Experiment, RewardMatrix
 from bandit_core.data.roles.arm import arm_columns
-from bandit_core.data.roles.candidates import measures
+from bandit_core.data.roles.candidates import free
 from bandit_core.data.shapes.figures import blanks_are_zero
 from bandit_core.data.shapes.reading import Reading
 from bandit_core.data.sieve import CUT_SHORT
-from bandit_core.data.table import Floats, Mask
+from bandit_core.data.table import Floats, Mask, has_own_name
 
 _RULE = "an arm's column holds only 0/1 or yes/no"
 
@@ -21,7 +21,8 @@ def from_arm_columns(reading: Reading) -> Experiment:
     columns = arm_columns(reading.sample, options)
     names, index = reading.arms(columns, np.arange(len(columns)), "A 0/1 column for each arm")
     columns = [columns[position] for position in np.argsort(index)]
-    if others := [column.name for column in measures(reading.sample, options) if not column.is_flag]:
+    unused = (c for c in free(reading.sample, options) if not c.is_identifier and c.name not in columns)
+    if others := [column.name for column in unused if column.distinct or has_own_name(column.name)]:
         sieve.notes.append(f"Passed over {listed(others)}: {_RULE}.")
 
     reading.skip_labelled_rows()

@@ -36,7 +36,8 @@ class Periods:
 
     def add_up(self, arms: Integers, count: int, *values: Floats | None) -> list[Floats]:
         """Sums over the kept rows, of shape (periods, arms). None counts the rows."""
-        cell, size = self.index * count + arms, len(self.days) * count
+        cell, size = self.index * count, len(self.days) * count
+        cell += arms
         return [np.bincount(cell, weights, size).astype(float).reshape(-1, count) for weights in values]
 
 

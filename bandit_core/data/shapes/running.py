@@ -24,7 +24,7 @@ def undo_running_totals(
     counts = np.stack([visitors, conversions])
     if moments is None:
         moments = np.arange(len(arms), dtype=float)
-        if _only_grows(arms, -moments, counts):  # newest first
+        if len(arms) > len(set(arms)) + 1 and _only_grows(arms, -moments, counts):  # newest first
             moments = -moments
     running = options.running_totals
     if running is None:

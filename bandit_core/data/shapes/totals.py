@@ -5,11 +5,13 @@ from itertools import takewhile
 
 import numpy as np
 
+from bandit_core.data import words
 from bandit_core.data.cells import matches
 from bandit_core.data.errors import quoted
 from bandit_core.data.experiment import Experiment
 from bandit_core.data.options import NO_COLUMN
 from bandit_core.data.shapes.figures import conversions_from_rates, skip_blank_results
+from bandit_core.data.shapes.periods import Periods
 from bandit_core.data.shapes.reading import Reading
 from bandit_core.data.shapes.running import undo_running_totals
 from bandit_core.data.sieve import TOTAL_ROW
@@ -30,7 +32,7 @@ def from_totals(reading: Reading) -> Experiment:
     visitors, conversions, running = visitors[sieve.kept], conversions[sieve.kept], False
     if options.conversions:
         visitors, conversions, running = undo_running_totals(
-            sieve, options, arms, periods.moments(), visitors, conversions
+            sieve, options, arms, _moments(reading, periods), visitors, conversions
         )
     rows, visitors, conversions = periods.add_up(arms, len(names), None, visitors, conversions)
     if rows.max() > 1 and not running:
@@ -40,6 +42,17 @@ def from_totals(reading: Reading) -> Experiment:
         sieve.notes.append(f"{quoted(name)} is the sum of the other arms. If it is a total, remove it.")
     reading.options = replace(options, running_totals=running)
     return reading.experiment("totals", names, periods, visitors, conversions)
+
+
+def _moments(reading: Reading, periods: Periods) -> Floats | None:
+    """With no dates, an arm's rows may be in time order, unless they are its devices, countries or such."""
+    sample, options = reading.sample, reading.options
+    if options.date == NO_COLUMN and not options.running_totals:
+        labels = (c for c in sample.columns.values() if c.is_label and not c.named(words.DATE))
+        segments = [column.name for column in labels if column.named(words.SEGMENT | words.TESTED)]
+        if not sample.repeats(options.arm, *segments):
+            return np.zeros(len(periods.index))
+    return periods.moments()
 
 
 def _read_counts(reading: Reading) -> tuple[Floats, Floats]:
