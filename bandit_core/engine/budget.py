@@ -8,11 +8,37 @@ from bandit_core.engine import state
 from bandit_core.engine.outcome import RUNS_WITH_CURVES
 from bandit_core.engine.setup import Setup
 from bandit_core.engine.state import LANES
+from bandit_core.engine.timeline import (
+    MOST_DELIVERIES,
+    MOST_RAMP_STEPS,
+    batch_size,
+    draws_whole_batches,
+    visitors_per_step,
+)
 from bandit_core.models import InputError
+from bandit_core.policies import Policy
+from bandit_core.scenario import Scenario
+
+
+def steps_per_run(scenario: Scenario, policy: Policy) -> float:
+    """The work of one run, in steps: one arm weighed for one visitor takes a step, a few nanoseconds."""
+    visitors, days, stopping = scenario.visitors, scenario.days, scenario.stopping_for(policy)
+    updates = visitors / batch_size(scenario, policy)
+    delays = len({arm.delay_days for arm in scenario.arms} - {0}) or bool(scenario.window_days)
+    events: float = sum(MOST_RAMP_STEPS if c.over_days else 1 for arm in scenario.arms for c in arm.changes)
+    events = min(events + days * (len(set(scenario.calendar.weekday_rates)) > 1), visitors)
+    events += min(min(updates, MOST_DELIVERIES) * delays, visitors)
+    checks = min(updates, days * 24) * ((300 if stopping.rule == "chance-best" else 10) if stopping else 0)
+    per_event = 20 if draws_whole_batches(scenario, policy) else 2
+    return len(scenario.arms) * (visitors / visitors_per_step(scenario, policy) + events * per_event + checks)
+
+
+def bytes_needed(setups: Sequence[Setup], workers: int) -> int:
+    return sum(map(_result_bytes, setups)) + workers * max(map(_block_bytes, setups), default=0)
 
 
 def check_memory(setups: Sequence[Setup], workers: int) -> None:
-    needed = sum(map(_result_bytes, setups)) + workers * max(map(block_bytes, setups), default=0)
+    needed = bytes_needed(setups, workers)
     available = psutil.virtual_memory().available
     if needed > available:
         raise InputError(
@@ -21,7 +47,7 @@ def check_memory(setups: Sequence[Setup], workers: int) -> None:
         )
 
 
-def block_bytes(setup: Setup) -> int:
+def _block_bytes(setup: Setup) -> int:
     tallies = len(state.BOOKS) + 2 * setup.timeline.mail_slots
     rows = tallies * setup.tally_rows + len(state.LEDGER) + len(setup.memory)
     return len(setup.arms) * (rows * LANES * 8 + state.ARM.itemsize)

@@ -47,7 +47,7 @@ class LiveRun:
     def __init__(self, scenario: Scenario, policy: Policy, replication: int = 0) -> None:
         steps = np.log(scenario.visitors) / np.log(_GROWTH)
         self.setup = Setup(scenario, policy, (_GROWTH ** np.arange(steps)).astype(np.int64))
-        self.replication = replication
+        self.replication, self._asked = replication, 0
         self._restart()
 
     @property
@@ -67,7 +67,7 @@ class LiveRun:
 
     def history(self) -> History:
         checkpoints = self.setup.timeline.checkpoints
-        rows = np.append(np.flatnonzero(checkpoints < self.t), -1)
+        rows = np.append(np.flatnonzero(checkpoints < self.t), state.PRESENT)
         curves, trace = self._block.curves[rows, :, 0].T, self._block.trace[rows]
         t = np.append(checkpoints[rows[:-1]], self.t)
         return History(t, curves[state.REWARD], curves[state.REGRET], curves[state.IDEAL], trace[:, 0], trace[:, 1])

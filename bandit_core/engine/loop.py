@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bandit_core.engine.state import (
+    BANKED,
     BANKED_N,
     BANKED_TRUTH,
     FRESH,
@@ -13,6 +14,7 @@ from bandit_core.engine.state import (
     NOBODY,
     OFFSET,
     ON_BEST,
+    PRESENT,
     REGRET,
     REWARD,
     SEEN,
@@ -57,6 +59,7 @@ def advance(
         if reached and event.checks:
             judge(block)
         if reached and event.span != NOBODY:
+            _record(block, BANKED)
             _change_world(run, block.arms, books, block.ledger, block.levels[event.span])
         if run.may_reserve and (updates or (reached and event.span != NOBODY)):
             reserve(block)
@@ -64,9 +67,9 @@ def advance(
         if reached:
             run.event += 1
             if event.checkpoint != NOBODY:
-                _record(run, books, block.ledger, block.curves[event.checkpoint], block.trace[event.checkpoint])
+                _record(block, event.checkpoint)
         if run.t >= until:
-            return _record(run, books, block.ledger, block.curves[-1], block.trace[-1])
+            return _record(block, PRESENT)
 
 
 def nothing(block: Block) -> None:
@@ -88,12 +91,13 @@ def clear(books: Any, book: int) -> None:
 
 
 @helper
-def _total_up(run: Any, books: Any, ledger: Any, curves: Any) -> None:
+def _record(block: Block, row: int) -> None:
     """Regret is counted from visitors and gaps, so it costs nothing per visitor."""
-    elapsed = run.t - run.banked_at
+    run, books, ledger = block.run[0], block.books, block.ledger
+    curves, banked, elapsed = block.curves[row], block.curves[BANKED], run.t - run.banked_at
     for lane in lanes_of(run):
-        curves[REGRET, lane], curves[ON_BEST, lane] = run.banked[REGRET, lane], run.banked[ON_BEST, lane]
-        curves[IDEAL, lane] = run.banked[IDEAL, lane] + elapsed * run.best_truth[lane]
+        curves[REGRET, lane], curves[ON_BEST, lane] = banked[REGRET, lane], banked[ON_BEST, lane]
+        curves[IDEAL, lane] = banked[IDEAL, lane] + elapsed * run.best_truth[lane]
         curves[REWARD, lane] = 0.0
     for k in range(ledger.shape[1]):
         for lane in lanes_of(run):
@@ -103,18 +107,12 @@ def _total_up(run: Any, books: Any, ledger: Any, curves: Any) -> None:
             curves[ON_BEST, lane] += visitors if gap <= 0.0 else 0.0
         for lane in lanes_of(run):
             curves[REWARD, lane] += books[SERVED, TOTAL, k, lane] + books[FRESH, TOTAL, k, lane]
-
-
-@helper
-def _record(run: Any, books: Any, ledger: Any, curves: Any, trace: Any) -> None:
-    _total_up(run, books, ledger, curves)
-    for k in range(trace.shape[1]):
-        trace[0, k], trace[1, k] = books[SERVED, N, k, 0] + books[FRESH, N, k, 0], ledger[TRUTH, k, 0]
+        block.trace[row, 0, k] = books[SERVED, N, k, 0] + books[FRESH, N, k, 0]
+        block.trace[row, 1, k] = ledger[TRUTH, k, 0]
 
 
 @helper
 def _change_world(run: Any, arms: Any, books: Any, ledger: Any, levels: Any) -> None:
-    _total_up(run, books, ledger, run.banked[:, :])
     elapsed, weekday = run.t - run.banked_at, levels[len(arms)]
     low, high = (-math.inf, math.inf) if run.reward == NORMAL else (0.0, 1.0)
     run.banked_at, run.open_arms = run.t, 0

@@ -62,7 +62,7 @@ class Outcome:
 
     @classmethod
     def of_block(cls, setup: Setup, block: Block, runs: int, *, keep_curves: bool) -> "Outcome":
-        curves = block.curves[:-1, :, :runs]
+        curves = block.curves[: state.BANKED, :, :runs]
         return cls(
             regret=curves[-1, state.REGRET].copy(),
             reward=curves[-1, state.REWARD].copy(),

@@ -43,7 +43,7 @@ def reserve(block: Block) -> None:
             share = np.float32(with_floor(share, floor, arms))
             share = share if run.winner[lane] == NOBODY else (one if run.winner[lane] == k else zero)
             arm.reserved[lane] = share
-            reserving |= share > zero
+            reserving |= bool(share > zero)
     run.reserving = reserving
 
 

@@ -54,7 +54,7 @@ class Setup:
         """A block of replications from number `first`, at their first visitor."""
         lanes = runs if runs == 1 else -(-runs // 16) * 16  # spare lanes are quicker than a scalar tail
         timeline, arms = self.timeline, len(self.arms)
-        tally, points = (self.tally_rows, arms, lanes), len(timeline.checkpoints) + 1
+        tally, points = (self.tally_rows, arms, lanes), len(timeline.checkpoints) + 2
         block = Block(
             run=_aligned_copy(self.run),
             arms=_aligned_copy(self.arms),
@@ -94,10 +94,11 @@ class Setup:
         """Compile the stages that this scenario needs, or load them."""
         run, kind, conversions = self.run[0], type(self.policy), self.scenario.reward == "conversion"
         world = batches if self.timeline.whole_batches else visitors
+        serve = world.serve_conversions if conversions else world.serve_amounts
         by_rule = judge.judge_by_chance if run["rule"] == state.CHANCE_BEST else judge.judge_by_lifts
         return Stages(
             decide=binding.deciding_stage(kind, self.family, self.timeline.whole_batches),
-            serve=compiled(world.serve_conversions if conversions else world.serve_amounts, state.SERVE),
+            serve=compiled(visitors.sprint if run["sprints"] else serve, state.SERVE),
             post=_step(mail.post, self.timeline.mail_slots),
             learn=binding.learning_stage(kind, self.family) if run["learns"] else _step(loop.nothing),
             show=_step(view.show_conversions if conversions else view.show_amounts),

@@ -26,6 +26,7 @@ LEDGER = range(12)
 OFFSET, TRUTH, BANKED_N, BANKED_TRUTH, BATCH, SCORE, VARIANCE, WEIGHT, LIFT, MARGIN, POOLED, TRUE_LIFT = LEDGER
 # Rows of a curve. All are cumulative.
 REGRET, REWARD, ON_BEST, IDEAL = CURVES = range(4)
+BANKED, PRESENT = -2, -1  # two rows after the checkpoints: at the world's last change, and now
 ALWAYS_VALID, FIXED_HORIZON, CHANCE_BEST = range(3)
 
 
@@ -63,10 +64,10 @@ RUN = _record(
     [
         *_lanes("u4", "tag"),
         *_lanes("i4", "choice", "luck", "shipped", "winner", "called", "wrong"),
-        *_lanes("f4", "best", "exploits", "left", "count", "a", "b", "centre", "scale", "odds"),  # scratch
+        *_lanes("f4", "best", "exploits", "left", "count", "a", "b", "centre", "scale"),  # scratch
+        ("noise", "f4", (3, LANES)),  # scratch
         *_lanes("f4", "pooled_mean", "pooled_variance", "pooled_order"),
         *_lanes("f8", "best_truth", "called_at", "replayed"),
-        ("banked", "f8", (len(CURVES), LANES)),  # the curves at the world's last change
         ("sums", "f8", (6, LANES)),  # scratch for pooling
         ("settings", "f4", MOST_PARAMETERS),
         ("exact_settings", "f8", MOST_PARAMETERS),
@@ -86,7 +87,7 @@ EVENT = np.dtype(
     [
         *_scalars("i8", "at"),  # it happens once this many visitors have been served
         *_scalars("f8", "day"),
-        *_scalars("i4", "span", "checkpoint"),  # rows of `levels` and `curves`, or NOBODY
+        *_scalars("i8", "span", "checkpoint"),  # rows of `levels` and `curves`, or NOBODY
         *_scalars("?", "updates", "checks", "posts", "delivers"),
     ],
     align=True,
@@ -101,7 +102,7 @@ class Block(NamedTuple):
     ledger: Any  # (row, arm, lane)
     memory: Any  # (row, arm, lane), the policy's own
     mail: Any  # (matured or at once, slot, tally row, arm, lane)
-    curves: Any  # (checkpoint, curve, lane); the last row holds the present
+    curves: Any  # (checkpoint, curve, lane)
     trace: Any  # (checkpoint, visitors or truth, arm), for the first lane
     timeline: Any  # EVENTs
     levels: Any  # (span, arm and then the weekday's multiplier); NaN for a closed arm

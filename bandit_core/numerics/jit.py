@@ -27,8 +27,14 @@ _compiling = threading.RLock()
 
 
 def _register(function: Function, body: Callable[..., Any], *, inlined: bool) -> Function:
-    overload(function, jit_options=_OPTIONS | {"forceinline": inlined}, strict=False)(lambda *_: body)
+    stand_in(function, lambda *_: body, inlined=inlined)
     return function
+
+
+def stand_in(function: Callable[..., Any], body_for: Callable[..., Any], *, inlined: bool = True) -> None:
+    """In kernels, replace `function` by whatever `body_for` returns for its arguments' types."""
+    options = _OPTIONS | {"forceinline": inlined, "no_cfunc_wrapper": True}
+    overload(function, jit_options=options, strict=False)(body_for)
 
 
 def helper(function: Function) -> Function:
@@ -62,8 +68,8 @@ def compiled(function: Callable[..., Any], signature: Any, *, keep: bool = True,
 def _compile(function: Callable[..., Any], signature: Any, keep: bool, entry: bool) -> Any:
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
-        options = _OPTIONS | {"nogil": True, "cache": keep, "no_cpython_wrapper": not entry}
-        return numba.njit(signature, **options)(function)
+        wrappers = {"no_cpython_wrapper": not entry, "no_cfunc_wrapper": entry}
+        return numba.njit(signature, nogil=True, cache=keep, **_OPTIONS, **wrappers)(function)
     finally:
         numba.config.CACHE_DIR = theirs
 

@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic, lower_builtin, overload, type_callable
+from numba.extending import intrinsic, lower_builtin, type_callable
 
-from bandit_core.numerics.jit import formula
+from bandit_core.numerics.jit import formula, stand_in
 
 Real: TypeAlias = Any  # a float of either precision or, outside kernels, an array of them
 
@@ -88,10 +88,7 @@ def _exp_less(x: Real, less: Real) -> Real:
 
 
 def _in_kernels(function: Any, single: Callable[..., Any], double: Callable[..., Any]) -> None:
-    options = {"forceinline": True, "error_model": "numpy"}
-    overload(function, jit_options=options, strict=False)(
-        lambda *values: single if values[0] == types.float32 else double
-    )
+    stand_in(function, lambda *kinds: single if kinds[0] == types.float32 else double)
 
 
 def _select_in_kernels(function: Any, comparison: str) -> None:

@@ -156,7 +156,7 @@ class IndexPolicy(Policy):
 
     @staticmethod
     def bonus(arm: Arm, now: Now, settings: Settings) -> Real:
-        return 0.0
+        return -0.0  # unlike adding 0.0, adding this compiles to nothing
 
 
 class PosteriorPolicy(Prior):

@@ -3,7 +3,6 @@ from numpy.typing import NDArray
 
 from bandit_core.policies import TOTAL, Arm, IndexPolicy, N, Now, Real, Settings, Update, log, parameter, sqrt
 
-
 SINCE_RESETS, RISE, FALL = range(3)
 
 

@@ -2,11 +2,16 @@ from bandit_core.policies import Arm, IndexPolicy, Now, Real, Settings, expm1, f
 
 
 @formula
-def _refined(step: Real, mean: Real, level: Real) -> Real:
-    """One Newton step towards KL(mean, q) = level, where 1 − q = (1 − mean)·exp(−step)."""
+def _bound_step(mean: Real, level: Real) -> Real:
+    """Solve KL(mean, q) = level for the step in 1 − q = (1 − mean)·exp(−step).
+
+    A series gives a start within 7%, and one step of Halley's method leaves q within 0.02%.
+    """
+    scaled = level / (1.0 - mean)
+    step = sqrt(scaled * (2.0 * mean + scaled * (1 / 9))) + scaled * (2 / 3)
     gain = (mean - 1.0) * expm1(-step)
-    divergence = (1.0 - mean) * step - mean * log1p(gain / mean)
-    return step - (divergence - level) * (mean + gain) / gain
+    excess = (1.0 - mean) * step - mean * log1p(gain / mean) - level
+    return step - excess * (mean + gain) * gain / (gain * gain - 0.5 * excess * mean * (1.0 - mean - gain))
 
 
 class KlUcb(IndexPolicy):
@@ -27,7 +32,4 @@ class KlUcb(IndexPolicy):
         level = max(log(now.t), 1e-6) / arm.n
         if not now.conversions:
             return now.spread * sqrt(0.5 * level)
-        mean = min(max(arm.mean, 1e-15), 1.0 - 1e-7)
-        scaled = level / (1.0 - mean)
-        step = _refined(_refined(sqrt(2.0 * mean * scaled) + scaled, mean, level), mean, level)
-        return (arm.mean - 1.0) * expm1(-step)
+        return (arm.mean - 1.0) * expm1(-_bound_step(min(max(arm.mean, 1e-15), 1.0 - 1e-7), level))

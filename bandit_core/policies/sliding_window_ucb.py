@@ -3,7 +3,6 @@ from numpy.typing import NDArray
 
 from bandit_core.policies import Arm, IndexPolicy, Now, Real, Settings, Update, log, parameter, sqrt
 
-
 BUCKETS, ROWS = 64, 4  # the window slides a bucket at a time, so memory doesn't grow with it
 
 

@@ -13,9 +13,7 @@ class Softmax(WeightsPolicy):
     title = "Softmax"
     rank = 13
 
-    temperature: float = parameter(
-        0.1, 1e-9, 1e12, "A lead of this size earns 2.7 times the traffic.", (0.002, 0.5)
-    )
+    temperature: float = parameter(0.1, 1e-9, 1e12, "A lead of this size earns 2.7 times the traffic.", (0.002, 0.5))
 
     @staticmethod
     def preference(arm: Arm, now: Now, settings: Settings) -> Real:

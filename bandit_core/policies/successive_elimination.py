@@ -1,6 +1,20 @@
 import numpy as np
 
-from bandit_core.policies import NEVER, TOTAL, Arm, N, Now, Real, Settings, Update, WeightsPolicy, formula, log, parameter, sqrt
+from bandit_core.policies import (
+    NEVER,
+    TOTAL,
+    Arm,
+    N,
+    Now,
+    Real,
+    Settings,
+    Update,
+    WeightsPolicy,
+    formula,
+    log,
+    parameter,
+    sqrt,
+)
 
 
 @formula

@@ -30,7 +30,7 @@ class Traffic(Model):
 
     def _by_weekday(self) -> NDArray[np.float64]:
         """Visitors before each day of a week, and by its end."""
-        return np.cumsum([0, *self.weekday_traffic]) * self.per_day
+        return np.asarray(np.cumsum([0, *self.weekday_traffic]) * self.per_day)
 
     def visitors_before(self, day: ArrayLike) -> NDArray[np.int64]:
         """How many visitors arrive before this moment. The first arrives at day 0."""

@@ -48,7 +48,8 @@ def _stage(template: Callable[..., None], signature: Any, kind: type[Policy], fa
 @functools.cache
 def _bound(template: Callable[..., None], kind: type[Policy], family: int) -> Callable[..., None]:
     rules = _rules(kind, family)
-    copy = FunctionType(template.__code__, template.__globals__ | {"rules": rules})
+    flags = {"explores": defines(kind, "exploring"), "learns": defines(kind, "learn")}
+    copy = FunctionType(template.__code__, template.__globals__ | {"rules": rules, **flags})
     copy.__qualname__ = f"{template.__name__}_{rules.__name__}"  # this names its file in the cache
     return copy
 
@@ -64,8 +65,6 @@ def _rules(kind: type[Policy], family: int) -> Any:
         **{name: _compilable(getattr(kind, name), inline) for name in PER_UPDATE},
         Settings=namedtuple("Settings", names),
         family=family,
-        explores=defines(kind, "exploring"),
-        learns=defines(kind, "learn"),
         is_plugin=not kind.__module__.startswith("bandit_core."),
     )
     return rules

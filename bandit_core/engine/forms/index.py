@@ -11,6 +11,7 @@ from bandit_core.numerics.jit import inline
 from bandit_core.numerics.maths import Real
 
 rules: Any = None
+explores = False
 
 
 @inline
@@ -21,7 +22,7 @@ def _terms(rules: Any, clock: Any, settings: Any, run: Any, arm: Any, lane: int)
 
 def choose(run: Any, arms: Any, entrants: Any) -> None:
     clock, settings, explains = clock_of(run), named(rules, run.settings), run.explains
-    if rules.explores:
+    if explores:
         toss(rules, clock, settings, run)
     open_contest(run)
     for k in range(len(arms)):
@@ -30,7 +31,7 @@ def choose(run: Any, arms: Any, entrants: Any) -> None:
             estimate, bonus = _terms(rules, clock, settings, run, arm, lane)
             if explains:
                 arm.estimate[lane], arm.bonus[lane] = estimate, bonus
-            score = (estimate + bonus) * run.exploits[lane] if rules.explores else estimate + bonus
+            score = (estimate + bonus) * run.exploits[lane] if explores else estimate + bonus
             contest(run, lane, unless_unseen(rules, run, score, arm.n[lane], unseen_score), k, key)
 
 

@@ -12,15 +12,16 @@ from bandit_core.numerics.streams import TIE, bits, key_for
 from bandit_core.policies import Now, Update
 
 rules: Any = None
+learns = False
 
 
 def learn(block: Block) -> None:
     run, arms, seen, news = block.run[0], block.arms, block.books[SEEN], block.books[block.run[0].news_book]
     clock, settings = clock_of(run), named(rules, run.exact_settings)
-    if rules.learns:
+    if learns:
         blend(run, arms)
     for lane in lanes_of(run):
-        if not rules.learns and run.shipped[lane] != NOBODY:
+        if not learns and run.shipped[lane] != NOBODY:
             continue
         counted = arrived = 0.0
         for k in range(len(arms)):

@@ -9,13 +9,14 @@ from bandit_core.engine.forms.scoring import contest, epsilon_at, open_contest, 
 from bandit_core.engine.state import ARM_BITS, NOBODY, UNSEEN, lanes_of
 from bandit_core.engine.view import arm_at, clock_of, named, now_at
 from bandit_core.inference.contest import COARSE, enter, sweep
-from bandit_core.numerics.jit import formula, inline
-from bandit_core.numerics.odds import UNDECIDED, exact_odds, quick_odds
+from bandit_core.numerics.jit import formula, helper, inline
+from bandit_core.numerics.odds import UNDECIDED, exact_odds, noise_for, quick_odds
 from bandit_core.numerics.posterior import Posterior, mean_of, value_at, variance_of
 from bandit_core.numerics.streams import DRAW, key_for
 from bandit_core.policies import NEVER
 
 rules: Any = None
+explores = False
 
 
 @inline
@@ -33,25 +34,36 @@ def choose(run: Any, arms: Any, entrants: Any) -> None:
         if not arm.is_open:
             continue
         key, tie, unseen_score = key_for(run.seed, DRAW, run.t, k), tie_key(run, k), arm.unseen_score
+        # Short loops keep the processor busier than one long chain of dependent steps would.
         for lane in lanes_of(run):
-            belief = _belief(rules, clock, settings, run, arm, lane)
-            _, run.a[lane], run.b[lane], run.centre[lane], run.scale[lane] = belief
-            run.odds[lane] = quick_odds(run.a[lane], run.b[lane], key, run.tag[lane])
-        _settle_odds(run, key)
+            run.noise[0, lane], run.noise[1, lane], run.noise[2, lane] = noise_for(key, run.tag[lane])
+        for lane in lanes_of(run):
+            _, a, b, run.centre[lane], run.scale[lane] = _belief(rules, clock, settings, run, arm, lane)
+            run.a[lane], run.b[lane] = a, b
+            arm.estimate[lane] = quick_odds(np.float32(a), np.float32(b), _noise(run, lane))
+        _settle_odds(run, arm, key)
         for lane in lanes_of(run):
             belief = Posterior(rules.family, run.a[lane], run.b[lane], run.centre[lane], run.scale[lane])
-            arm.estimate[lane] = draw = value_at(belief, run.odds[lane])
+            arm.estimate[lane] = draw = value_at(belief, arm.estimate[lane])
             contest(run, lane, unless_unseen(rules, run, draw, arm.n[lane], unseen_score), k, tie)
-    if rules.explores:
+    if explores:
         _choose_challengers(rules, clock, settings, run, arms)
 
 
 @inline
-def _settle_odds(run: Any, key: Any) -> None:
+def _noise(run: Any, lane: int) -> Any:
+    return run.noise[0, lane], run.noise[1, lane], run.noise[2, lane]
+
+
+@helper
+def _settle_odds(run: Any, arm: Any, key: Any) -> None:
+    undecided, count = run.luck, 0
     for lane in lanes_of(run):
-        if run.odds[lane] == np.float32(UNDECIDED):
-            is_proper = run.a[lane] > 0 and run.b[lane] > 0 and run.a[lane] + run.b[lane] < math.inf
-            run.odds[lane] = exact_odds(run.a[lane], run.b[lane], key, run.tag[lane]) if is_proper else math.nan
+        undecided[count] = lane
+        count += arm.estimate[lane] == np.float32(UNDECIDED)
+    for place in range(count):
+        lane = undecided[place]
+        arm.estimate[lane] = exact_odds(run.a[lane], run.b[lane], _noise(run, lane), key, run.tag[lane])
 
 
 @formula
@@ -101,7 +113,9 @@ def weigh(run: Any, arms: Any, entrants: Any) -> None:
             sweep(entrants[:count], rules.family, COARSE)
         for entrant in entrants[:count]:
             arms[entrant.arm].share[lane] = entrant.chance if standing == 0 else 1 / count
-        if rules.explores and standing == 0 and count > 1:
+        if not explores:
+            continue
+        if standing == 0 and count > 1:
             run.epsilon = epsilon_at(rules, clock, settings, run, lane)
             _share_with_challengers(rules, run.epsilon, arms, entrants[:count], lane)
 

@@ -11,6 +11,8 @@ from bandit_core.numerics.jit import inline
 from bandit_core.numerics.posterior import NORMAL, SQUARES, TOTAL, WINS, N
 from bandit_core.numerics.streams import AMOUNT, OUTCOME, bits, key_for, normal
 
+_MOST_ARMS_UNDER_A_MASK = 6  # up to here, a vector pass over every arm beats picking out the chosen one
+
 
 @inline
 def assign(run: Any, arms: Any, entrants: Any, choose: Any) -> None:
@@ -35,36 +37,40 @@ def tally(fresh: Any, k: int, lane: int, reward: float, threshold: float) -> Non
         fresh[WINS, k, lane] += reward != 0.0 if math.isnan(threshold) else reward >= threshold
 
 
-def serve_conversions(block: Block, choose: Any) -> None:
-    """Count on every arm under a mask, which is faster than picking out the chosen one.
-
-    A sprint counts straight into what the policy sees, and so updates it after every visitor
-    without leaving this loop.
-    """
+def sprint(block: Block, choose: Any) -> None:
+    """Conversions, counted straight into what the policy sees: an update a visitor, all in this loop."""
     run, arms, fresh, seen = block.run[0], block.arms, block.books[FRESH], block.books[SEEN]
     zero, one = np.float32(0), np.float32(1)
     while run.t < run.until:
         assign(run, arms, block.entrants, choose)
-        run.t += 1
+        run.t = run.updated_at = run.t + 1
+        if len(arms) > _MOST_ARMS_UNDER_A_MASK:
+            for lane in lanes_of(run):
+                arm = arms[np.uint32(run.choice[lane])]
+                arm.n[lane] += one
+                arm.total[lane] += np.float32(run.luck[lane] <= arm.cutoff[lane])
+            continue
         for k in range(len(arms)):
             arm = arms[k]
-            if run.sprints:
-                for lane in lanes_of(run):
-                    shown = one if run.choice[lane] == np.int32(k) else zero
-                    arm.n[lane] += shown
-                    arm.total[lane] += shown if run.luck[lane] <= arm.cutoff[lane] else zero
-            else:
-                counts, totals = fresh[N, k], fresh[TOTAL, k]
-                for lane in lanes_of(run):
-                    shown = one if run.choice[lane] == np.int32(k) else zero
-                    counts[lane] += shown
-                    totals[lane] += shown if run.luck[lane] <= arm.cutoff[lane] else zero
-        if run.sprints:
-            run.updated_at = run.t
-    for k in range(len(arms) if run.sprints else 0):
+            for lane in lanes_of(run):
+                shown = one if run.choice[lane] == np.int32(k) else zero
+                arm.n[lane] += shown
+                arm.total[lane] += shown if run.luck[lane] <= arm.cutoff[lane] else zero
+    for k in range(len(arms)):
         for lane in lanes_of(run):
             fresh[N, k, lane] = arms[k].n[lane] - seen[N, k, lane]
             fresh[TOTAL, k, lane] = arms[k].total[lane] - seen[TOTAL, k, lane]
+
+
+def serve_conversions(block: Block, choose: Any) -> None:
+    run, arms, fresh = block.run[0], block.arms, block.books[FRESH]
+    while run.t < run.until:
+        assign(run, arms, block.entrants, choose)
+        for lane in lanes_of(run):
+            k = np.uint32(run.choice[lane])
+            fresh[N, k, lane] += 1.0
+            fresh[TOTAL, k, lane] += run.luck[lane] <= arms[k].cutoff[lane]
+        run.t += 1
 
 
 def serve_amounts(block: Block, choose: Any) -> None:

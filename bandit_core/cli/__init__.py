@@ -1,0 +1,30 @@
+"""The `bandit-arena` command. Each command imports the library only once it runs, to keep `--help` quick."""
+
+import sys
+
+import typer
+
+from bandit_core.cli import dashboard, run
+
+commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+commands.command("app")(dashboard.app)
+commands.command("run")(run.run)
+
+
+@commands.callback(invoke_without_command=True)
+def _dashboard_by_default(context: typer.Context) -> None:
+    """Simulate multi-armed bandits against A/B tests. With no command, opens the dashboard."""
+    if context.invoked_subcommand is None:
+        dashboard.app()
+
+
+def main() -> None:
+    try:
+        commands(prog_name="bandit-arena")
+    except ValueError as error:
+        from bandit_core.models import InputError
+
+        if not isinstance(error, InputError):
+            raise
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,3 @@
+from bandit_core.cli import main
+
+main()

@@ -1,0 +1,34 @@
+"""`bandit-arena app`."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bandit_core.limits import SCALE_VARIABLE, Limits
+
+
+def app(
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free.")] = None,
+    address: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
+    limits: Annotated[
+        int, typer.Option(min=1, envvar=SCALE_VARIABLE, help="Multiply the limits on work and uploads.")
+    ] = 1,
+) -> None:
+    """Serve the dashboard."""
+    from streamlit.web import cli
+
+    os.environ[SCALE_VARIABLE] = str(limits)
+    package = Path(__file__).parents[1]
+    folder = package / "dashboard" if (package / "dashboard" / "app.py").exists() else package.parent
+    options = {
+        "server.port": port,
+        "server.address": address,
+        "server.headless": not browser,
+        "server.maxUploadSize": Limits.current().upload_megabytes,
+        "browser.gatherUsageStats": False,
+    }
+    flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+    cli.main(["run", str(folder / "app.py"), *flags], prog_name="streamlit")

@@ -1,0 +1,59 @@
+"""What the commands share: arguments, tables, JSON and progress."""
+
+import json
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from bandit_core.scenario import Scenario
+
+ScenarioArgument = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A TOML or JSON file, or a preset's name.", show_default=False)
+]
+Workers = Annotated[int | None, typer.Option(min=1, help="Threads to use. By default, one a core.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
+
+
+def load_scenario(name: str) -> "Scenario":
+    from bandit_core.scenario import Scenario
+
+    path = Path(name)
+    is_file = path.suffix or len(path.parts) > 1 or path.is_file()
+    return Scenario.from_file(path) if is_file else Scenario.preset(name)
+
+
+def print_json(content: Any) -> None:
+    print(json.dumps(content, indent=2, allow_nan=False))
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """The first column is a name, and the rest are figures. Nothing is read as markup, or cut short."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    for place, header in enumerate(headers):
+        table.add_column(Text(header), justify="right" if place else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
+    """Yields a function that takes the share done. The bar goes to standard error."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    with Progress(console=console, transient=console.is_terminal, redirect_stdout=False) as progress:
+        task = progress.add_task(description, total=1)
+        yield lambda share: progress.update(task, completed=share)
+        progress.update(task, completed=1)

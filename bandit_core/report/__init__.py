@@ -1,0 +1,1 @@
+"""Results for people: verdicts in words, charts and exports."""

@@ -1,0 +1,61 @@
+"""Numbers and units as they are said to users."""
+
+import math
+from typing import NamedTuple
+
+from bandit_core.scenario import Scenario
+
+
+class Units(NamedTuple):
+    reward: str  # what is earned
+    regret: str  # what is given up
+    level: str  # an arm's mean reward
+
+
+_UNITS = {
+    "conversion": Units("conversions", "conversions lost", "conversion rate"),
+    "normal": Units("reward", "reward lost", "mean reward"),
+    "revenue": Units("revenue", "revenue lost", "revenue per visitor"),
+}
+
+
+def units(reward: str) -> Units:
+    return _UNITS[reward]
+
+
+def number(value: float, digits: int = 3) -> str:
+    """At least `digits` significant digits, with thousands separators and no trailing zeros."""
+    if not math.isfinite(value):
+        return "–"
+    decimals = min(max(digits - 1 - math.floor(math.log10(abs(value))), 0), 12) if value else 0
+    text = f"{value:z,.{decimals}f}"
+    return (text.rstrip("0").rstrip(".") if decimals else text).replace("-", "−")
+
+
+def percent(share: float, digits: int = 3) -> str:
+    return f"{number(100 * share, digits)}%" if math.isfinite(share) else "–"
+
+
+def chance(share: float) -> str:
+    """A probability, which is never rounded to certainty."""
+    if share < 0.001 or share > 0.999:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}"
+
+
+def level(value: float, reward: str) -> str:
+    """An arm's mean reward: a percentage for conversions."""
+    return percent(value) if reward == "conversion" else number(value)
+
+
+def count(amount: float, noun: str) -> str:
+    return f"{number(amount)} {noun}{'' if amount == 1 else 's'}"
+
+
+def listed(words: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def counts_in_days(scenario: Scenario) -> bool:
+    """Whether time axes show days, and not visitors."""
+    return scenario.traffic is not None

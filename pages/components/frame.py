@@ -1,0 +1,67 @@
+"""What surrounds every page: navigation, the sidebar, and the scenario in the address bar."""
+
+from pathlib import Path
+
+import streamlit as st
+
+from bandit_core.models import InputError
+from bandit_core.scenario import Scenario
+from pages.components import session, sidebar, text
+
+LIVE, COMPARE, PLAN, TUNE, YOUR_DATA, LEARN = (
+    f"pages/{name}.py" for name in ("live", "compare", "plan", "tune", "your_data", "learn")
+)
+# Our own pictures: a Material icon as the favicon would load from another host.
+ICON, LOGO = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
+
+
+def _navigation() -> st.Page:
+    pages = [
+        st.Page(LIVE, title="Live", icon=":material/play_circle:", default=True),
+        st.Page(COMPARE, title="Compare", icon=":material/leaderboard:"),
+        st.Page(PLAN, title="Plan", icon=":material/balance:"),
+        st.Page(TUNE, title="Tune", icon=":material/tune:"),
+        st.Page(YOUR_DATA, title="Your data", icon=":material/upload_file:"),
+        st.Page(LEARN, title="Learn", icon=":material/school:"),
+    ]
+    return st.navigation(pages, position="top")
+
+
+def run() -> None:
+    page = _navigation()
+    st.set_page_config(f"{page.title} · Bandit Arena", ICON, "wide", initial_sidebar_state=340)
+    st.logo(LOGO, icon_image=ICON)
+    st.session_state.is_framed = True
+    try:
+        session.follow_link()
+    except InputError as error:
+        text.error(error, "This link can't be opened.")
+        st.button("Start from the default scenario", type="primary", on_click=session.discard_link)
+        return
+    with st.sidebar:
+        sidebar.show()
+    session.write_link()
+    try:
+        page.run()
+    except InputError as error:
+        text.error(error)
+
+
+def enter() -> None:
+    """Every page starts with this, or with `scenario`.
+
+    On a fresh server, Streamlit answers a deep link by running the page without app.py.
+    Registering the navigation makes the rerun go through it.
+    """
+    if "is_framed" not in st.session_state:
+        _navigation()
+        st.rerun()
+
+
+def scenario() -> Scenario:
+    """The scenario in the sidebar. While an entry there is wrong, the page says so and goes no further."""
+    enter()
+    if error := session.problem():
+        text.error(error, "An entry in the sidebar needs fixing.")
+        st.stop()
+    return session.scenario()

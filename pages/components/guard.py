@@ -1,0 +1,41 @@
+"""Refuse what is past the limits, before any work starts, and say what to reduce."""
+
+from collections.abc import Sequence
+
+from bandit_core.engine.budget import bytes_needed, steps_per_run
+from bandit_core.engine.jobs import Task
+from bandit_core.limits import HOW_TO_RAISE, Limits
+from bandit_core.models import InputError
+from bandit_core.report.wording import number
+from bandit_core.scenario import Scenario
+
+
+def check_size(scenario: Scenario) -> None:
+    limits = Limits.current()
+    for name, size, limit in [
+        ("arms", len(scenario.arms), limits.arms),
+        ("policies", len(scenario.policies), limits.policies),
+        ("replications", scenario.replications, limits.replications),
+    ]:
+        if size > limit:
+            raise InputError(f"this server takes at most {limit:,}. {HOW_TO_RAISE}", (name,))
+
+
+def check_job(tasks: Sequence[Task], reduce: str = "runs, visitors, arms or policies") -> None:
+    limits = Limits.current()
+    steps = sum(steps_per_run(task.scenario, task.policy) * max(task.scenario.replications, 16) for task in tasks)
+    _check(steps / limits.steps, "work", reduce)
+    _check(bytes_needed([task.setup() for task in tasks], 2) / 1e6 / limits.job_megabytes, "memory", reduce)
+
+
+def check_live(scenario: Scenario) -> None:
+    steps = sum(steps_per_run(scenario, policy) for policy in scenario.policies)
+    _check(steps / Limits.current().live_steps, "work", "visitors, arms or policies, or update less often")
+
+
+def _check(excess: float, what: str, reduce: str) -> None:
+    if excess > 1:
+        times = number(max(excess, 1.1), 2)
+        raise InputError(
+            f"This takes {times} times the {what} that this server allows. Reduce {reduce}. {HOW_TO_RAISE}"
+        )

@@ -1,0 +1,31 @@
+"""Running a job from a page."""
+
+from collections.abc import Callable, Sequence
+
+import streamlit as st
+
+from bandit_core.engine.jobs import Job, Task
+from bandit_core.engine.outcome import Outcome
+from pages.components.guard import check_job
+
+
+def run_job(
+    tasks: Sequence[Task], on_partial: Callable[[Job], None] | None = None, *, abreast: bool = True
+) -> list[Outcome]:
+    """Run tasks within the limits, with a progress bar and `on_partial` once they take a while.
+
+    Streamlit ends a script at its next call once the viewer has changed something or left. Updating
+    the bar is that call, and leaving the `with` block stops the work.
+    """
+    check_job(tasks)
+    bar = st.empty()
+    with Job(tasks, abreast=abreast) as job:
+        looks = 0
+        while not job.wait(0.25):
+            looks += 1
+            doing = f"Simulating… {job.progress:.0%}" if job.progress else "Getting ready…"
+            bar.progress(min(job.progress, 1.0), doing)
+            if on_partial and looks % 4 == 0:
+                on_partial(job)
+        bar.empty()
+        return [outcome for task in range(len(tasks)) if (outcome := job.outcome(task))]

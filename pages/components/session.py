@@ -1,0 +1,84 @@
+"""The viewer's one scenario, kept in step between the sidebar, the pages and the address bar.
+
+`base` seeds the sidebar's widgets, and `draft` is what they hold now, valid or not. Widget keys
+carry a revision, so a new base replaces them all.
+"""
+
+from typing import Any
+
+import streamlit as st
+
+from bandit_core.models import InputError
+from bandit_core.scenario import Scenario, links
+from bandit_core.scenario.files import DEFAULT_PRESET
+from pages.components.guard import check_size
+
+Draft = dict[str, Any]
+
+
+def scenario() -> Scenario:
+    """The last valid scenario."""
+    current: Scenario = st.session_state.scenario
+    return current
+
+
+def problem() -> InputError | None:
+    """What is wrong with the sidebar's entries, if anything."""
+    error: InputError | None = st.session_state.problem
+    return error
+
+
+def load(new: Scenario) -> None:
+    """Replace the scenario everywhere. Call it from a widget's callback, or follow it with a rerun."""
+    check_size(new)
+    rebase(new.to_dict())
+    _accept(new)
+
+
+def rebase(base: Draft) -> None:
+    st.session_state.base = st.session_state.draft = base
+    st.session_state.revision = st.session_state.get("revision", 0) + 1
+
+
+def key(name: str) -> str:
+    return f"{name}-{st.session_state.revision}"
+
+
+def submit(draft: Draft) -> None:
+    """Take what the sidebar holds."""
+    st.session_state.draft = draft
+    try:
+        new = Scenario.from_dict(draft)
+        check_size(new)
+    except InputError as error:
+        st.session_state.problem = error
+    else:
+        _accept(new)
+
+
+def _accept(new: Scenario) -> None:
+    st.session_state.problem = None
+    if new != st.session_state.get("scenario"):
+        st.session_state.scenario, st.session_state.token = new, links.encode(new)
+
+
+def follow_link() -> None:
+    """Open the scenario in the address bar, unless we put it there."""
+    token = st.query_params.get(links.PARAMETER)
+    if token is not None and token not in st.session_state.get("written_tokens", ()):
+        load(links.decode(token))
+    elif "scenario" not in st.session_state:
+        load(Scenario.preset(DEFAULT_PRESET))
+
+
+def write_link() -> None:
+    # A quick second edit can arrive with the address from before the first, which is no new link.
+    arrived_with, token = st.query_params.get(links.PARAMETER), st.session_state.token
+    st.session_state.written_tokens = (arrived_with, token)
+    if arrived_with != token:
+        st.query_params[links.PARAMETER] = token
+
+
+def discard_link() -> None:
+    st.query_params.clear()
+    load(Scenario.preset(DEFAULT_PRESET))

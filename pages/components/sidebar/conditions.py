@@ -1,0 +1,93 @@
+"""The folded part of the sidebar: traffic, updates, late feedback and stopping."""
+
+import streamlit as st
+
+from bandit_core.scenario import Stopping, Traffic
+from pages.components.session import Draft
+from pages.components.sidebar.inputs import choice, number, numbers, percent
+
+UPDATES = {"visitor": "After every visitor", "hour": "Hourly", "day": "Daily", "week": "Weekly"}
+UPDATES["batch"] = "After a number of visitors"
+RULES = {
+    None: "None",
+    "always-valid": "Always valid (safe to peek)",
+    "fixed-horizon": "One test, at the end",
+    "chance-best": "Chance of being best (naive)",
+}
+
+
+def edit(base: Draft) -> Draft:
+    with st.expander("Conditions", icon=":material/cloud:"):
+        edited = {"traffic": _traffic(base.get("traffic")), "allocation": _allocation(base["allocation"])}
+        edited |= {"feedback": _feedback(base["feedback"]), "stopping": _stopping(base.get("stopping"))}
+        value = None
+        if base["reward"] == "conversion":
+            value = base.get("value_per_conversion")
+            value = number("Value of a conversion", value, "value", 1.0, optional=True, placeholder="Not set")
+    return edited | {"value_per_conversion": value}
+
+
+def _traffic(given: Draft | None) -> Draft | None:
+    per_day = number(
+        "Visitors a day",
+        given["per_day"] if given else None,
+        "per-day",
+        step=100,
+        optional=True,
+        placeholder="Not set",
+        help="Puts the charts in days. Without it, anything that goes by days assumes 1,000.",
+    )
+    if per_day is None:
+        return None
+    week = given or Traffic().model_dump(mode="json")
+    return {"per_day": per_day} | {
+        name: numbers(label, week[name], name, help=f"Seven multipliers of {what}, from the first day on.")
+        for name, label, what in [
+            ("weekday_rates", "Rates by weekday", "every arm's rate"),
+            ("weekday_traffic", "Traffic by weekday", "a day's visitors"),
+        ]
+    }
+
+
+def _allocation(given: Draft) -> Draft:
+    every = given["update_every"]
+    schedule = every if isinstance(every, str) else "visitor" if every == 1 else "batch"
+    chosen = choice("Policies update", UPDATES, schedule, "updates", help="In between, they learn nothing.")
+    if chosen == "batch":
+        every = number("Visitors between updates", every if schedule == "batch" else 100, "batch", step=100)
+    else:
+        every = 1 if chosen == "visitor" else chosen
+    with st.container(horizontal=True, wrap=False):
+        floor = percent("Floor", given["floor"], "floor", help="The least traffic that each arm gets.")
+        burn_in = number("Burn-in", given["burn_in"], "burn-in", 100, help="Split evenly up to this many an arm.")
+    return {"update_every": every, "floor": floor, "burn_in": burn_in}
+
+
+def _feedback(given: Draft) -> Draft:
+    counts = {"matured": "Wait for each visitor's outcome", "at-once": "Count visitors at once (naive)"}
+    shapes = {"fixed": "Fixed", "exponential": "Exponential"}
+    help = "Set each arm's delay under Arms, Details."
+    count = choice("When conversions are late", counts, given["count"], "count", help=help)
+    with st.container(horizontal=True, wrap=False):
+        delay = choice("Delays are", shapes, given["delay"], "delay")
+        window = number("Wait (days)", given.get("window_days"), "window", 1.0, optional=True, placeholder="Longest")
+    return {"count": count, "delay": delay, "window_days": window}
+
+
+def _stopping(given: Draft | None) -> Draft | None:
+    rule = choice("Stopping rule", RULES, given and given["rule"], "rule", help="When to call a winner.")
+    if rule is None:
+        return None
+    given = given or Stopping().model_dump()
+    with st.container(horizontal=True, wrap=False):
+        stopping = {
+            "rule": rule,
+            "confidence": percent("Confidence", given["confidence"], "confidence"),
+            "min_days": number("Not before day", given["min_days"], "min-days", 1.0),
+        }
+    if rule == "chance-best":
+        help = "Also stop once no other arm is likely to be better by more than this."
+        stopping["value_remaining"] = percent(
+            "Value remaining", given.get("value_remaining"), "remaining", optional=True, help=help
+        )
+    return stopping

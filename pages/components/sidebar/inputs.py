@@ -1,0 +1,44 @@
+"""Inputs that give back exactly what they were given until they are edited.
+
+They set no bounds of their own: the scenario judges every entry, so nothing is clamped in silence.
+"""
+
+from decimal import Decimal
+from typing import Any
+
+import streamlit as st
+
+from pages.components.session import key
+
+
+def to_percent(share: float | None) -> float | None:
+    return None if share is None else float(Decimal(str(share)) * 100)
+
+
+def from_percent(shown: float | None, original: float | None = None) -> float | None:
+    if shown is None or shown == to_percent(original):
+        return None if shown is None else original
+    return float(Decimal(str(shown)) / 100)
+
+
+def number(label: str, value: Any, name: str, step: float, **options: Any) -> Any:
+    """Whole numbers if `step` is an int. None, from an `optional` input, means unset."""
+    optional, kind = options.pop("optional", False), type(step)
+    st.session_state.setdefault(key(name), None if value is None else kind(value))
+    shown = "%d" if kind is int else "%.12g"
+    return st.number_input(label, value=None if optional else "min", step=step, format=shown, key=key(name), **options)
+
+
+def percent(label: str, share: float | None, name: str, step: float = 1.0, **options: Any) -> float | None:
+    return from_percent(number(f"{label} (%)", to_percent(share), name, step, **options), share)
+
+
+def choice(label: str, options: dict[Any, str], value: Any, name: str, **more: Any) -> Any:
+    return st.selectbox(label, options, list(options).index(value), options.__getitem__, key(name), **more)
+
+
+def numbers(label: str, values: list[Any], name: str, **options: Any) -> list[Any]:
+    """A list typed with commas or spaces. A word that isn't a number is passed on, to be reported."""
+    shown = ", ".join(str(value).removesuffix(".0") for value in values)
+    typed = st.text_input(label, shown, max_chars=2000, key=key(name), **options)
+    return values if typed == shown else typed.replace(",", " ").replace("/", " ").split()

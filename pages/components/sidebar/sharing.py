@@ -1,0 +1,35 @@
+"""Taking the scenario out of the dashboard, and bringing one in."""
+
+import streamlit as st
+
+from bandit_core.models import InputError
+from bandit_core.scenario import Scenario, links
+from pages.components import session, text
+from pages.components.session import key
+
+PYTHON = """\
+from bandit_core import Scenario, simulate
+
+scenario = Scenario.from_file("scenario.toml")
+print(simulate(scenario).summary())
+"""
+
+
+def show(scenario: Scenario) -> None:
+    with st.expander("Share, save and open", icon=":material/share:"):
+        st.caption("This link, like the address bar, holds the whole scenario and gives the same numbers.")
+        st.code(f"{st.context.url or ''}?{links.PARAMETER}={st.session_state.token}", language=None)
+        st.download_button(
+            "Download scenario.toml", scenario.to_toml, "scenario.toml", icon=":material/download:", on_click="ignore"
+        )
+        st.caption("Then repeat the run in Python:")
+        st.code(PYTHON)
+        upload = st.file_uploader("Open a scenario", ["toml", "json"], key=key("upload"), max_upload_size=1)
+        if upload is None:
+            return
+        try:
+            session.load(Scenario.from_bytes(upload.getvalue()))
+        except InputError as error:
+            text.error(error, "This file can't be opened.")
+        else:
+            st.rerun()

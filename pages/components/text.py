@@ -1,0 +1,26 @@
+"""Showing users' own words without letting them become Markdown, links or HTML."""
+
+import html
+import re
+
+import streamlit as st
+
+from bandit_core.models import InputError
+
+
+def plain(words: str) -> str:
+    """For anything that renders Markdown: labels, captions, alerts and metrics.
+
+    A backslash alone leaves `www.…` a link and `:smile:` an emoji, so a word joiner follows each mark.
+    """
+    return re.sub(r"[!-/:-@\[-`{-~]", "\u2060\\\\\\g<0>\u2060", words)
+
+
+def swatch(colour: str, name: str) -> str:
+    """HTML for a name after its colour."""
+    return f'<span style="white-space:nowrap"><span style="color:{colour}">■</span> {html.escape(name)}</span>'
+
+
+def error(problem: InputError, heading: str = "") -> None:
+    lines = [f"**{heading}**"] * bool(heading) + [plain(line.replace("`", "")) for line in str(problem).splitlines()]
+    st.error("  \n".join(lines), icon=":material/error:")

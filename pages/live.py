@@ -1,0 +1,3 @@
+from pages.components import frame
+
+scenario = frame.scenario()
