@@ -1,0 +1,223 @@
+"""What the stopping rules called, and how good their estimates of the lifts were, in words and tables."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from bandit_core.engine.judge import CONTROL
+from bandit_core.engine.outcome import Calls, Figure, Floats
+from bandit_core.engine.simulation import Result
+from bandit_core.engine.state import NOBODY
+from bandit_core.report.wording import count, listed, number, percent
+from bandit_core.scenario import Scenario, Stopping
+
+RULE_NAMES = {"always-valid": "Always valid", "fixed-horizon": "One test, at the end", "chance-best": "Chance of best"}
+_CLEAR = 3  # standard errors. Many biases are looked at, so two would flag some by luck
+_FEWEST_RUNS = 10  # behind a bias
+
+
+class _Judged(NamedTuple):
+    """A policy that has a stopping rule."""
+
+    label: str
+    rule: Stopping
+    calls: Calls
+
+
+class _Lift(NamedTuple):
+    """One arm's lift over the control, under one policy, in the runs where the two are comparable."""
+
+    policy: str
+    arm: str
+    comparable: float  # the share of all runs
+    estimate: Floats
+    margin: Floats
+    truth: Floats
+    pooled: Floats
+    won: NDArray[np.bool_]  # whether this arm was called the winner
+
+    @property
+    def pooled_bias(self) -> Figure | None:
+        return _bias(self.pooled - self.truth)
+
+    @property
+    def stopping_bias(self) -> Figure | None:
+        return _bias((self.estimate - self.truth)[self.won])
+
+
+def calls_table(result: Result) -> pd.DataFrame:
+    """One row for each policy with a stopping rule."""
+    scenario, rows = result.scenario, []
+    for label, rule, calls in _judged(result):
+        called = calls.winner != NOBODY
+        row = {
+            "Policy": label,
+            "Rule": f"{RULE_NAMES[rule.rule]}, {percent(rule.confidence, 4)}",
+            "Calls a winner": share_of_runs(called.mean()),
+            "Calls wrongly": share_of_runs(calls.wrong.mean()),
+            "Day of the call (90% of calls)": days_to_call(calls.day[called]),
+        }
+        if len(scenario.arms) > 2:
+            row["Beats the control, not yet its rivals"] = share_of_runs(short_of_rivals(scenario, calls).mean())
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def lifts_table(result: Result) -> pd.DataFrame:
+    """One row for each such policy and each arm but the control, read at the call or else at the end."""
+    reward = result.scenario.reward
+    headings = ["True lift", "Typical estimate", "Interval covers the truth", "Bias if pooled", "Bias when called"]
+    rows = []
+    for lift in _lifts(result):
+        cells = ["–", "not comparable", "–", "–", "–"]
+        if lift.comparable:
+            estimate = f"{_signed(np.median(lift.estimate), reward)} ± {_size(np.median(lift.margin), reward)}"
+            # Without noise the margin is zero, and rounding alone would count as a miss.
+            covers = np.abs(lift.estimate - lift.truth) <= lift.margin + 1e-6 * np.abs(lift.truth) + 1e-12
+            cells = [
+                _with_unit(_signed(lift.truth.mean(), reward), reward),
+                _with_unit(estimate, reward),
+                share_of_runs(covers.mean()),
+                _bias_cell(lift.pooled_bias, reward),
+                _bias_cell(lift.stopping_bias, reward),
+            ]
+        rows.append([lift.policy, lift.arm, *cells])
+    return pd.DataFrame(rows, columns=["Policy", "Arm", *headings])
+
+
+def notes(result: Result) -> list[str]:
+    """What a reader of the two tables should not miss. The sentences hold users' own names, unescaped."""
+    lifts = list(_lifts(result))
+    return [
+        *_on_wrong_calls(result),
+        *_on_rivals(result),
+        *_on_comparability(lifts, result.scenario),
+        *_on_biases(lifts, result.scenario),
+    ]
+
+
+def short_of_rivals(scenario: Scenario, calls: Calls) -> NDArray[np.bool_]:
+    """The runs whose winner is proved better than the control, while its interval overlaps a rival's."""
+    arms = np.arange(len(scenario.arms))[:, None]
+    is_winner, is_variant = arms == calls.winner, arms != CONTROL
+    least = np.where(is_winner & is_variant, calls.lift - calls.margin, 0).sum(axis=0)
+    is_open = np.array([arm.is_open_on(calls.day - 1e-6) for arm in scenario.arms])
+    is_beaten = calls.lift + calls.margin < least
+    return np.asarray((least > 0) & (is_variant & ~is_winner & is_open & ~is_beaten).any(axis=0))
+
+
+def share_of_runs(share: float) -> str:
+    """Only "no run" shows as 0%, and only "every run" as 100%."""
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share:.1%}".replace(".0%", "%")
+
+
+def days_to_call(days: Floats) -> str:
+    """The mean, and the range of the middle 90%."""
+    if not len(days):
+        return "–"
+    figure = Figure.of(days)
+    mean, early, late = (number(day, 2) for day in (figure.mean, figure.p05, figure.p95))
+    return mean if early == late else f"{mean} ({early} to {late})"
+
+
+def _judged(result: Result) -> Iterator[_Judged]:
+    scenario = result.scenario
+    for label, policy, outcome in zip(scenario.labels, scenario.policies, result.outcomes, strict=True):
+        if (rule := scenario.stopping_for(policy)) and outcome.calls:
+            yield _Judged(label, rule, outcome.calls)
+
+
+def _lifts(result: Result) -> Iterator[_Lift]:
+    for label, _, calls in _judged(result):
+        for k, arm in list(enumerate(result.scenario.arms))[CONTROL + 1 :]:
+            runs = ~np.isnan(calls.lift[k])
+            figures = (each[k, runs] for each in (calls.lift, calls.margin, calls.true_lift, calls.pooled_lift))
+            estimate, margin, truth, pooled = figures
+            yield _Lift(label, arm.name, float(runs.mean()), estimate, margin, truth, pooled, calls.winner[runs] == k)
+
+
+def _bias(errors: Floats) -> Figure | None:
+    return Figure.of(errors) if len(errors) >= _FEWEST_RUNS else None
+
+
+def _is_clear(bias: Figure) -> bool:
+    return abs(bias.mean) > _CLEAR * bias.se + 1e-9
+
+
+def _bias_cell(bias: Figure | None, reward: str) -> str:
+    if bias is None:
+        return "–"
+    return _with_unit(_signed(bias.mean, reward), reward) if _is_clear(bias) else "none seen"
+
+
+def _size(lift: float, reward: str) -> str:
+    return number(abs(lift) * (100 if reward == "conversion" else 1), 2)
+
+
+def _signed(lift: float, reward: str) -> str:
+    size = _size(lift, reward)
+    return size if size == "0" else f"{'+' if lift > 0 else '−'}{size}"
+
+
+def _with_unit(text: str, reward: str) -> str:
+    return f"{text} points" if reward == "conversion" else text
+
+
+def _on_wrong_calls(result: Result) -> Iterator[str]:
+    for label, rule, calls in _judged(result):
+        allowed, wrong = 1 - rule.confidence, calls.wrong.mean()
+        if wrong > allowed + _CLEAR * np.sqrt(allowed * rule.confidence / len(calls.wrong)):
+            why = (
+                "A chance of being best is no error rate, and every look is another chance to be fooled."
+                if rule.rule == "chance-best"
+                else "The rule assumes that the arms keep their order, and that the wait outlasts the delays."
+            )
+            yield f"{label} calls a wrong winner in {share_of_runs(wrong)} of runs, not {percent(allowed)}. {why}"
+
+
+def _on_rivals(result: Result) -> Iterator[str]:
+    scenario = result.scenario
+    for label, _, calls in _judged(result):
+        short = short_of_rivals(scenario, calls)
+        if short.mean() >= 0.01:
+            names = [scenario.arms[k].name for k in np.unique(calls.winner[short])]
+            yield (
+                f"In {share_of_runs(short.mean())} of runs, {label} calls an arm that beats the control but not yet "
+                f"its rivals ({_some(names)}). It is safe to ship, though it may not be the best."
+            )
+
+
+def _on_comparability(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
+    for policy in dict.fromkeys(lift.policy for lift in lifts):
+        apart = [lift for lift in lifts if lift.policy == policy and lift.comparable < 0.99]
+        if apart:
+            most = share_of_runs(1 - min(lift.comparable for lift in apart))
+            yield (
+                f"Under {policy}, {_some([lift.arm for lift in apart])} {'is' if len(apart) == 1 else 'are'} not "
+                f"comparable with {scenario.arms[CONTROL].name} in {'up to ' * (len(apart) > 1)}{most} of runs: "
+                "they shared no period of counted traffic before the call or the end."
+            )
+
+
+def _on_biases(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
+    """The worst case of each bias."""
+    pooled = "Pooling all visitors misleads: under {policy}, it puts the lift of {arm} {error} on average."
+    stopped = "Winners flatter: when {policy} calls {arm}, the lift read at that moment is {error} on average."
+    for sentence, biases in [
+        (pooled, [lift.pooled_bias for lift in lifts]),
+        (stopped, [lift.stopping_bias for lift in lifts]),
+    ]:
+        clear = [(bias.mean, lift) for bias, lift in zip(biases, lifts, strict=True) if bias and _is_clear(bias)]
+        if clear := [(size, lift) for size, lift in clear if size > 0 or sentence is pooled]:
+            size, lift = max(clear, key=lambda pair: abs(pair[0]))
+            error = f"{_with_unit(_size(size, scenario.reward), scenario.reward)} too {'high' if size > 0 else 'low'}"
+            yield sentence.format(policy=lift.policy, arm=lift.arm, error=error)
+
+
+def _some(names: list[str]) -> str:
+    return listed(names if len(names) <= 4 else [*names[:3], count(len(names) - 3, "other")])
