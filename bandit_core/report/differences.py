@@ -1,0 +1,58 @@
+"""How much more one policy earns than another, and how surely.
+
+Run for run, two policies meet the same visitors and the same true rates, so differences are paired.
+"""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import stdtrit
+
+from bandit_core.engine.outcome import Floats, Outcome
+
+CONFIDENCE = 0.95
+_ROUNDING = 1e-9  # totals that differ by less than this share of their size are the same
+
+
+class Difference(NamedTuple):
+    """A mean difference, and half the width of its confidence interval: infinite after one run."""
+
+    mean: float
+    margin: float
+
+    @property
+    def low(self) -> float:
+        return self.mean - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.mean + self.margin
+
+    @property
+    def is_clear(self) -> bool:
+        """Whether the two can be told apart."""
+        return abs(self.mean) > self.margin
+
+
+def paired(first: Floats, second: Floats, comparisons: int = 1) -> Difference:
+    """`first` minus `second`, over the runs that both have, with Student's interval.
+
+    Where this pair was picked for its result out of several `comparisons`, Bonferroni's correction
+    widens the interval, so that all of them hold at once.
+    """
+    runs = min(len(first), len(second))
+    first, second = first[:runs], second[:runs]
+    gaps = np.where(np.isclose(first, second, rtol=_ROUNDING, atol=0), 0.0, first - second)
+    if runs < 2:
+        return Difference(float(gaps.mean()), math.inf)
+    quantile = stdtrit(runs - 1, 1 - (1 - CONFIDENCE) / 2 / max(comparisons, 1))
+    return Difference(float(gaps.mean()), float(quantile * gaps.std(ddof=1) / math.sqrt(runs)))
+
+
+def gain(outcome: Outcome, rival: Outcome, comparisons: int = 1) -> Difference:
+    """How much more reward `outcome` earns than `rival` in a run.
+
+    It is measured as regret saved, which has the same expectation without the luck of each visitor.
+    """
+    return paired(rival.regret, outcome.regret, comparisons)
