@@ -24,8 +24,7 @@ def visitor_log(rows: int) -> bytes:
     table = pa.table(
         {
             "user_id": 600_000 + random.permutation(rows),
-            "timestamp": np.datetime64("2017-01-02", "us")
-            + random.integers(22 * 86_400 * MILLION, size=rows),
+            "timestamp": np.datetime64("2017-01-02", "us") + random.integers(22 * 86_400 * MILLION, size=rows),
             "group": pa.array(["control", "treatment"]).take(arm),
             "landing_page": pa.array(["old_page", "new_page"]).take(arm),
             "converted": random.binomial(1, 0.12, rows),
@@ -68,9 +67,11 @@ def compare(label: str, ours: tuple[float, float], base: tuple[float, float], mo
 def main() -> None:
     data = visitor_log(MILLION)
     million = time_reading(data, 5)
-    compare("1M rows / pandas.read_csv", million, time_pandas(data), 1.5)
+    from_memory = fastest(lambda: pd.read_csv(io.BytesIO(data)), 5)
+    compare("1M rows / pandas.read_csv of the same bytes", million, from_memory, 1.5)
+    compare("1M rows / pandas.read_csv of a path", million, time_pandas(data), 1.5)
     if "--quick" not in sys.argv:
-        compare("10M rows / 1M rows", time_reading(visitor_log(10 * MILLION), 2), million, 12)
+        compare("10M rows / 1M rows", time_reading(visitor_log(10 * MILLION), 3), million, 12)
 
 
 if __name__ == "__main__":

@@ -16,9 +16,7 @@ def is_control(name: str) -> bool:
     return bool(re.fullmatch(r"control([ _-](group|arm|variant|campaign))?", words.key(name)))
 
 
-def name_arms(
-    spellings: list[str], codes: Integers, control: str | None
-) -> tuple[list[str], Integers, list[str]]:
+def name_arms(spellings: list[str], codes: Integers, control: str | None) -> tuple[list[str], Integers, list[str]]:
     """The names, each row's index among them, and notes. `codes` gives each row's index in `spellings`."""
     counts = np.bincount(codes, minlength=len(spellings))
     groups: dict[str, list[int]] = {}
@@ -27,9 +25,7 @@ def name_arms(
     names = {key: words.tidy(spellings[max(group, key=counts.__getitem__)]) for key, group in groups.items()}
 
     if control is not None and words.key(control) not in groups:
-        raise DataError(
-            f"There is no arm {quoted(control)} to be the control. The arms are {listed(names.values())}."
-        )
+        raise DataError(f"There is no arm {quoted(control)} to be the control. The arms are {listed(names.values())}.")
     first = words.key(control or "control")
     order = sorted(groups, key=lambda key: (key != first, first in groups or not is_control(key)))
 

@@ -107,7 +107,7 @@ class Cells:
     @cached_property
     def two_ways(self) -> Mask:
         """Texts such as 1,234, which are a different number with each decimal mark."""
-        return np.abs(self.with_point - self.with_comma) > 0
+        return (self.with_point < self.with_comma) | (self.with_point > self.with_comma)
 
     @cached_property
     def decimal_comma(self) -> bool | None:

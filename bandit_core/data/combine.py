@@ -44,9 +44,7 @@ def _chosen(upload: Upload, options: Options) -> list[Table]:
         if words.key(options.sheet) not in map(words.key, upload.sheets):
             known = f"The sheets with a table are {listed(upload.sheets)}." if upload.sheets else ""
             raise DataError(f"There is no table on a sheet {quoted(options.sheet)}. {known}".strip())
-        return [
-            t for t in tables if words.key(t.sources[0].sheet or options.sheet) == words.key(options.sheet)
-        ]
+        return [t for t in tables if words.key(t.sources[0].sheet or options.sheet) == words.key(options.sheet)]
     if len({table.sources[0].file for table in tables}) == len(tables):
         return tables
 
@@ -86,23 +84,17 @@ def _stacked(tables: list[Table]) -> Table:
     first = tables[0]
     shared = set.intersection(*map(_keys, tables))
     names = [name for name in first.names if words.key(name) in shared]
-    if not names or not all(
-        _alike(first, table) or any(map(words.RESULT.occurs_in, names)) for table in tables
-    ):
+    if not names or not all(_alike(first, table) or any(map(words.RESULT.occurs_in, names)) for table in tables):
         odd = min(tables[1:], key=lambda table: len(_keys(first) & _keys(table)))
         raise DataError(
             f"The columns differ: {first.sources[0]} has {listed(first.names)}, but {odd.sources[0]} has "
             f"{listed(odd.names)}. Give them the same names."
         )
     notes = [note for table in tables for note in table.notes]
-    if others := dict.fromkeys(
-        name for table in tables for name in table.names if words.key(name) not in shared
-    ):
+    if others := dict.fromkeys(name for table in tables for name in table.names if words.key(name) not in shared):
         notes.append(f"Passed over {listed(others)}, which only some of the files or sheets have.")
     return Table(
-        pa.concat_tables(
-            table.cells.select(list(map(table.find, names))).rename_columns(names) for table in tables
-        ),
+        pa.concat_tables(table.cells.select(list(map(table.find, names))).rename_columns(names) for table in tables),
         tuple(table.sources[0] for table in tables),
         np.repeat(np.arange(len(tables), dtype=np.int32), list(map(len, tables))),
         np.concatenate([table.row_numbers for table in tables]),

@@ -43,10 +43,7 @@ class Days:
 
 def looks_like_date(cells: Cells) -> Mask:
     """Which texts are dates by their form alone."""
-    return (
-        matches(_without_time(cells.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})$")
-        & ~cells.numeric
-    )
+    return matches(_without_time(cells.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})$") & ~cells.numeric
 
 
 def looks_like_period(cells: Cells) -> Mask:
@@ -112,9 +109,7 @@ def _seconds_from_numbers(cells: Cells) -> tuple[Floats, bool]:
     if typical < 1e7:
         seconds = (numbers + _EXCEL_EPOCH) * DAY
     elif typical < 1e8:
-        dates = (
-            _parse(re.sub(r"^(....)(..)(..)$", r"\1-\2-\3", f"{number:.0f}"), False) for number in numbers
-        )
+        dates = (_parse(re.sub(r"^(....)(..)(..)$", r"\1-\2-\3", f"{number:.0f}"), False) for number in numbers)
         seconds = np.array([(day - _EPOCH).days * DAY if day else np.nan for day in dates])
     else:
         seconds = numbers / 1000 ** ((np.log10(typical) - 8) // 3)

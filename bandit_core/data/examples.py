@@ -58,11 +58,7 @@ def _banners(random: np.random.Generator) -> _Rows:
 
 EXAMPLES = (
     Example("checkout", "Checkout pages", "Made up: three weeks of daily totals for three pages.", _checkout),
-    Example(
-        "subject-lines", "Email subject lines", "Made up: totals for four subject lines.", _subject_lines
-    ),
+    Example("subject-lines", "Email subject lines", "Made up: totals for four subject lines.", _subject_lines),
     Example("shipping", "Free shipping", "Made up: what each of 12,000 visitors spent.", _shipping),
-    Example(
-        "banners", "Banners", "Made up: which of five banners each of 5,000 visitors would click.", _banners
-    ),
+    Example("banners", "Banners", "Made up: which of five banners each of 5,000 visitors would click.", _banners),
 )

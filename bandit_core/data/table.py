@@ -23,9 +23,7 @@ class Source:
     sheet: str | None = None
 
     def __str__(self) -> str:
-        return (
-            quoted(self.file) if self.sheet is None else f"sheet {quoted(self.sheet)} of {quoted(self.file)}"
-        )
+        return quoted(self.file) if self.sheet is None else f"sheet {quoted(self.sheet)} of {quoted(self.file)}"
 
 
 @dataclass(frozen=True, eq=False)

@@ -49,10 +49,10 @@ ARM = Vocabulary(
 # Things that are often tested, but as often only describe a row.
 TESTED = Vocabulary(
     "campaign ad adset creative item page name option subject headline title action design label banner",
-    "experiment test ab offer email button layout product kampagne campagne campaña 캠페인 광고",
+    "experiment test ab segment offer email button layout product kampagne campagne campaña 캠페인 광고",
 )
 SEGMENT = Vocabulary(
-    "device platform browser os app country region city location language gender sex age segment channel",
+    "device platform browser os app country region city location language gender sex age zip channel",
     "source medium status type currency budget weekday day hour notes note comment comments remarks",
 )
 IDENTIFIER = Vocabulary("id uid uuid guid userid index idx row key")
@@ -62,9 +62,7 @@ PEOPLE = Vocabulary(
     "visitantes usuarios usuários visitatori bezoekers посетители",
     "방문자 방문자수 사용자 访客 访客数 訪問者数",
 )
-IMPRESSIONS = Vocabulary(
-    "impressions impression impr imps impressionen impresiones показы 노출 노출수 表示回数"
-)
+IMPRESSIONS = Vocabulary("impressions impression impr imps impressionen impresiones показы 노출 노출수 表示回数")
 TRAFFIC = Vocabulary(
     "sessions visits views pageviews reach sent sends delivered exposures exposed traffic sample samples",
     "assigned enrolled pulls shown players customers sitzungen besuche visites visitas sesiones",
@@ -86,10 +84,11 @@ MONEY = Vocabulary(
     "revenue amount value earning earnings profit income spend spent cost price gmv usd eur gbp",
     "umsatz ingresos receita montant выручка 매출",
 )
-RATE = Vocabulary(
-    "rate ctr cvr cr % percent percentage pct ratio taux tasa taxa konversionsrate 전환율 클릭률"
+RATE = Vocabulary("rate ctr cvr cr % percent percentage pct ratio taux tasa taxa konversionsrate 전환율 클릭률")
+DERIVED = Vocabulary(
+    "per avg average mean median sd std stdev deviation variance se lift uplift improvement confidence",
+    "significance share split bounce cpc cpm cpa",
 )
-DERIVED = Vocabulary("per avg average mean lift uplift improvement confidence share split bounce cpc cpm cpa")
 NEGATION = Vocabulary("not non failures failed")
 DATE = Vocabulary(
     "date day week month period timestamp datetime time ts dt ds datum tag fecha data jour дата",

@@ -119,9 +119,7 @@ def test_a_sheet_an_arm(read, totals, workbook):
 
 
 def test_sheets_that_each_hold_an_experiment_are_asked_about(read, asked, totals, workbook):
-    data = workbook(
-        {"May": [HEADER, ["A", 30, 1], ["B", 20, 2]], "June": [HEADER, ["A", 9, 3], ["B", 40, 0]]}
-    )
+    data = workbook({"May": [HEADER, ["A", 30, 1], ["B", 20, 2]], "June": [HEADER, ["A", 9, 3], ["B", 40, 0]]})
     assert asked(data) == ("sheet", ["May", "June", ALL_SHEETS])
     assert totals(data, sheet="june") == {"A": (3, 9), "B": (0, 40)}
     assert totals(data, sheet=ALL_SHEETS) == {"A": (4, 39), "B": (2, 60)}

@@ -80,9 +80,7 @@ def test_a_long_log_keeps_its_order_and_row_numbers(read):
     rows[70_000] = "70000,A,1"  # no remark, but all that is needed
     rows[110_000] = "Total,A,1,x"
     result = read("id,arm,converted,remark\n" + "\n".join(rows))
-    assert result.log().rewards.tolist() == [
-        i % 3 == 0 or i == 70_000 for i in range(120_000) if i != 110_000
-    ]
+    assert result.log().rewards.tolist() == [i % 3 == 0 or i == 70_000 for i in range(120_000) if i != 110_000]
     assert "row 110002" in result.notes[0]
     assert "row 70002" in result.notes[1]
 
@@ -103,8 +101,8 @@ def test_several_outcomes_are_asked_about(asked, totals):
 @pytest.mark.parametrize(
     "text",
     [
-        "User ID,Group,Page Views,Conversion,Device\n"
-        "1,0,5,Yes,web\n2,1,9,No,web\n3,0,2,No,app\n4,0,2,No,app\n",
+        "User ID,Group,Page Views,Conversion,Device\n1,0,5,Yes,web\n2,1,9,No,web\n3,0,2,No,app\n4,0,2,No,app\n",
+        "No,group,converted\n1,0,yes\n2,1,no\n3,0,no\n4,0,no\n",
         "treatment,converted\n0,1\n1,0\n0,0\n0,0\n",
         "visitor,age_group,variant,y\n11,young,0,1\n12,old,1,0\n13,old,0,0\n14,young,0,0\n",
     ],

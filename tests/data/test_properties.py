@@ -25,9 +25,7 @@ repeatable = settings(
     suppress_health_check=list(HealthCheck),
 )
 
-ARMS = st.sampled_from(
-    ["Control", "B", "New page", "5% off, today", 'The "big" one', "=1+1", "<b>x</b>", "Été"]
-)
+ARMS = st.sampled_from(["Control", "B", "New page", "5% off, today", 'The "big" one', "=1+1", "<b>x</b>", "Été"])
 DAYS = st.integers(13, 25).map(lambda day: date(2024, 2, 29) + timedelta(day))
 
 
@@ -35,9 +33,7 @@ DAYS = st.integers(13, 25).map(lambda day: date(2024, 2, 29) + timedelta(day))
 def saved(draw, header, rows):
     """The table as some spreadsheet might save it."""
     separator, end = draw(st.sampled_from(",;\t")), draw(st.sampled_from(["\n", "\r\n"]))
-    marks = str.maketrans(
-        ",.", draw(st.sampled_from([",.", " ."] if separator == "," else [",.", ".,", " ,"]))
-    )
+    marks = str.maketrans(",.", draw(st.sampled_from([",.", " ."] if separator == "," else [",.", ".,", " ,"])))
     date_format = draw(st.sampled_from(["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y", "%d %b %Y"]))
     formats = {
         int: lambda value: f"{value:,}".translate(marks),
@@ -70,9 +66,9 @@ def by_arm_and_day(result, values):
 @repeatable
 @given(
     st.data(),
-    st.lists(
-        st.tuples(ARMS, DAYS, st.integers(0, 900), st.integers(1, 10**7)), min_size=2, max_size=12
-    ).filter(several_arms),
+    st.lists(st.tuples(ARMS, DAYS, st.integers(0, 900), st.integers(1, 10**7)), min_size=2, max_size=12).filter(
+        several_arms
+    ),
 )
 def test_totals_however_saved(read, data, rows):
     rows = [(arm, day, converted + others, converted) for arm, day, converted, others in rows]
@@ -89,14 +85,12 @@ def test_totals_however_saved(read, data, rows):
 @repeatable
 @given(
     st.data(),
-    st.lists(
-        st.tuples(ARMS, DAYS, st.integers(0, 10**6).map(lambda n: n / 4)), min_size=2, max_size=20
-    ).filter(several_arms),
+    st.lists(st.tuples(ARMS, DAYS, st.integers(0, 10**6).map(lambda n: n / 4)), min_size=2, max_size=20).filter(
+        several_arms
+    ),
 )
 def test_logs_however_saved(read, data, rows):
-    file = data.draw(
-        saved(["variant", "date", "revenue", "user_id"], [(*row, f"u{i}") for i, row in enumerate(rows)])
-    )
+    file = data.draw(saved(["variant", "date", "revenue", "user_id"], [(*row, f"u{i}") for i, row in enumerate(rows)]))
     result = read(file, date="date")
     assert by_arm_and_day(result, result.visitors) == Counter(row[:2] for row in rows)
     log = result.log()
@@ -130,14 +124,9 @@ def check_result_or_error(files, choice=0):
 
 
 NAMES = "arm,variant,visitors,users,conversions,converted,revenue,date,day,rate %,id,propensity,count,A,B,"
-ODD_CELLS = (
-    "|0|1|2|-1|1,5|1.000|1e400|nan|inf|5%|yes|Total|All|--|\"|'|2024-01-01|1/2/24|99999999999|Day 1|3 May|٣"
-)
+ODD_CELLS = "|0|1|2|-1|1,5|1.000|1e400|nan|inf|5%|yes|Total|All|--|\"|'|2024-01-01|1/2/24|99999999999|Day 1|3 May|٣"
 COLUMNS = st.sampled_from(
-    [
-        st.sampled_from(cells.split("|"))
-        for cells in ("A|B", "0|1", "5|70|900", "2024-01-01|2024-01-02", ODD_CELLS)
-    ]
+    [st.sampled_from(cells.split("|")) for cells in ("A|B", "0|1", "5|70|900", "2024-01-01|2024-01-02", ODD_CELLS)]
 )
 
 
@@ -145,9 +134,7 @@ COLUMNS = st.sampled_from(
 def odd_tables(draw):
     names = draw(st.lists(st.sampled_from(NAMES.split(",")), min_size=1, max_size=5))
     odd = st.sampled_from(ODD_CELLS.split("|")) | st.text(max_size=4)
-    rows = draw(
-        st.lists(st.tuples(*(draw(COLUMNS) for _ in names)) | st.lists(odd, max_size=len(names)), max_size=8)
-    )
+    rows = draw(st.lists(st.tuples(*(draw(COLUMNS) for _ in names)) | st.lists(odd, max_size=len(names)), max_size=8))
     return "\n".join(map(draw(st.sampled_from(",;\t")).join, [names, *rows])).encode()
 
 

@@ -72,6 +72,12 @@ def test_bad_rows_are_named(read, rows, message):
             "02-Jan,36,34,70\n03-Jan,76,75,151\nGrand Total,112,109,221\n",
             "how many visitors",
         ),
+        ("group,yes,no\nA,50,950\nB,60,940\n", "no column counts the visitors"),
+        ("name,n,mean,sd\nA,100,5.5,2.1\nB,100,6.1,2.2\n", "how much visitors vary"),
+        (
+            "date,arm,device,purchases\n2024-01-01,A,web,15\n2024-01-01,A,app,9\n2024-01-01,B,web,12\n",
+            "no column counts the visitors",
+        ),
         ("arm,visitors,revenue\nA,1000,500.5\nB,1000,620\n", "how much visitors vary"),
         ("# Report\nNth day,Users\n0,1\n1,4\n\n# Next\nCountry,Sessions\nPeru,3\n", "several tables"),
     ],
@@ -79,6 +85,10 @@ def test_bad_rows_are_named(read, rows, message):
 def test_tables_that_cannot_be_compared_are_explained(read, text, message):
     with pytest.raises(DataError, match=message):
         read(text)
+
+
+def test_arms_named_by_price(totals):
+    assert totals("price,visitors,orders\n9.99,100,5\n12.99,90,1\n") == {"9.99": (5, 100), "12.99": (1, 90)}
 
 
 def test_an_ads_report(read, totals, asked):

@@ -84,9 +84,7 @@ def _split_block(block: memoryview, separator: str, width: int) -> tuple[pa.Tabl
     return cells, rejected
 
 
-def _assemble(
-    source: Source, header: Header, cells: pa.Table, ragged: dict[int, str], separator: str
-) -> Table:
+def _assemble(source: Source, header: Header, cells: pa.Table, ragged: dict[int, str], separator: str) -> Table:
     """The rows below the header, with the ragged ones padded and put back in place."""
     width, start, names = len(header.names), header.rows_before_data, cells.column_names
     is_ragged = np.zeros(len(cells) + len(ragged), bool)

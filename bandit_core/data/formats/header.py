@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
+import numpy as np
 import pyarrow as pa
 
 from bandit_core.data import words
@@ -76,17 +77,17 @@ def _describe(head: Sequence[list[str]]) -> list[_Row]:
     """The rows that aren't blank."""
     cells = Cells.of(pa.chunked_array([[cell for row in head for cell in row]], pa.string()))
     values = cells.numeric | looks_like_date(cells) | matches(cells.folded, r"^[\d.,]+ ?[km]$")
-    # "Converted" and "n" are yes/no values, but they also name columns.
-    names = ~values | (cells.yes_or_no & ~matches(cells.folded, "^(true|false|yes|no)$"))
-    rows, start = [], 0
-    for index, row in enumerate(head):
-        codes = cells.codes[start : start + len(row)]
-        codes, start = codes[~cells.blank[codes]], start + len(row)
-        if len(codes):
-            all_names = names[codes].all() or (
-                cells.yes_or_no[codes[0]] and len(codes) > 2 and names[codes[1:]].all()
-            )
-            rows.append(_Row(index, len(codes), bool(values[codes].any()), bool(all_names)))
+    # "Converted" and "n" are yes/no values, but they also name columns. So may "yes", with no answers below.
+    answers = matches(cells.folded, "^(true|false|yes|no)$")
+    codes_by_row = np.split(cells.codes, np.cumsum([len(row) for row in head[:-1]], dtype=int))
+    filled = [(index, codes[~cells.blank[codes]]) for index, codes in enumerate(codes_by_row)]
+    filled = [(index, codes) for index, codes in filled if len(codes)]
+    rows = []
+    for (index, codes), (_, below) in zip(filled, filled[1:] + filled[-1:], strict=True):
+        numbered = answers[codes[0]] and not cells.yes_or_no[below[0]]  # under "No", for number
+        only_words = (~values[codes] | cells.yes_or_no[codes]).all()
+        all_names = only_words and not (answers[codes].any() and answers[below].any() and not numbered)
+        rows.append(_Row(index, len(codes), bool(values[codes].any()), bool(all_names)))
     return rows
 
 

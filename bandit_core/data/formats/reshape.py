@@ -28,9 +28,7 @@ def _transposed(table: Table) -> Table | None:
     (_, *measures), *arms = [column for column in columns if any(column[1:])] or [("",)]
     if not _has_both_counts(measures):
         return None
-    turned = Table.of(
-        table.sources[0], ["Arm", *measures], text_columns(arms, len(measures) + 1), first_row=2
-    )
+    turned = Table.of(table.sources[0], ["Arm", *measures], text_columns(arms, len(measures) + 1), first_row=2)
     note = f"Read {table.sources[0]} with its rows and columns swapped, as the arms are across the top."
     return replace(turned, decimal_point=table.decimal_point).noting(*table.notes, note)
 
@@ -53,12 +51,8 @@ def _unpivoted(table: Table) -> Table | None:
     if any(map(words.ARM.covers, shared)):
         return None
     columns = [pa.array(np.repeat(list(arms), len(table)), pa.string())]
-    for sources in [[name] * len(arms) for name in shared] + [
-        [own[m] for own in arms.values()] for m in measures
-    ]:
-        columns.append(
-            pa.chunked_array([c for name in sources for c in table.cells[name].chunks], pa.string())
-        )
+    for sources in [[name] * len(arms) for name in shared] + [[own[m] for own in arms.values()] for m in measures]:
+        columns.append(pa.chunked_array([c for name in sources for c in table.cells[name].chunks], pa.string()))
     return replace(
         Table.of(table.sources[0], ["Arm", *shared, *measures], columns, first_row=1),
         row_numbers=np.tile(table.row_numbers, len(arms)),

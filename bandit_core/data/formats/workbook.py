@@ -61,10 +61,7 @@ def _rows(sheet: CalamineSheet) -> list[list[str]]:
         if top < len(cells) and left < len(cells[top]) and not isinstance(cells[top][left], int | float):
             for row in cells[top + 1 : bottom + 1]:
                 row[left] = cells[top][left]
-    return [
-        [str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row]
-        for row in cells
-    ]
+    return [[str(cell).removesuffix(".0") if isinstance(cell, float) else str(cell) for cell in row] for row in cells]
 
 
 def _check_size(name: str, archive: zipfile.ZipFile, limits: Limits) -> None:
@@ -72,19 +69,29 @@ def _check_size(name: str, archive: zipfile.ZipFile, limits: Limits) -> None:
     if "xl/workbook.xml" not in archive.namelist():
         raise DataError(f"{name} is a zip archive or another kind of document. Upload CSV, xlsx or Parquet.")
     limits.check_unpacked(name, sum(part.file_size for part in archive.infolist()))
-    parts = {
-        part.filename.lower(): archive.open(part).read(part.file_size + 1) for part in archive.infolist()
-    }
+    parts = {part.filename.lower(): archive.open(part).read(part.file_size + 1) for part in archive.infolist()}
     lengths = [len(text) for text in re.split(rb"<(?:\w+:)?si\b", parts.get("xl/sharedstrings.xml", b""))[1:]]
     size = 0
     for xml in parts.values():
-        filled = re.findall(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""", xml)
-        columns = max(map(_column_number, {letters for letters, _ in filled}), default=0)
+        rows, columns = _extent(xml)
         limits.check_columns(name, columns)
-        size += columns * max((int(row) for _, row in filled), default=0) * _BYTES_A_CELL
+        size += rows * columns * _BYTES_A_CELL
         shared = map(int, re.findall(rb"""\bt=["']s["'][^<>]*>\s*<(?:\w+:)?v>(\d+)""", xml))
         size += sum(lengths[index] for index in shared if index < len(lengths))
     limits.check_unpacked(name, size)
+
+
+def _extent(xml: bytes) -> tuple[int, int]:
+    """At least as many rows and columns as a sheet's filled cells reach."""
+    filled = re.findall(rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Za-z]+)(\d+)["'][^<>]*(?<!/)>""", xml)
+    rows = max((int(row) for _, row in filled), default=0)
+    columns = max(map(_column_number, {letters for letters, _ in filled}), default=0)
+    if re.search(rb"<(?:\w+:)?c(?=[\s>])(?![^<>]*\br=)", xml):  # a cell with no address follows the last
+        lines = re.split(rb"<(?:\w+:)?row\b", xml)
+        numbers = re.findall(rb"""row\s[^<>]*?\br=["'](\d+)""", xml)
+        rows = max([rows, *map(int, numbers)]) + len(lines) - len(numbers)
+        columns += max(len(re.findall(rb"<(?:\w+:)?c\b", line)) for line in lines)
+    return rows, columns
 
 
 def _column_number(letters: bytes) -> int:

@@ -11,6 +11,7 @@ from bandit_core.data.errors import DataError, listed, quoted
 from bandit_core.data.options import EACH_COLUMN, EACH_FILE, Options
 from bandit_core.data.roles.candidates import distinct_groupings, free, measures, only_or_ask
 from bandit_core.data.roles.profile import Profile, Sample
+from bandit_core.data.table import has_own_name
 
 _ARM_NUMBER = words.ARM | words.TESTED | words.IDENTIFIER | words.Vocabulary("no number index is in chosen")
 _ARM_KIND = words.ARM | words.Vocabulary("type test experiment")
@@ -38,7 +39,7 @@ def settle_arm(sample: Sample, options: Options) -> Options:
     if others and evidence == _Evidence.LAST_RESORT:
         best = []
     if not best and not others:
-        raise _no_arms(sample, options)
+        best = [_first_column(sample, options)]
     return replace(options, arm=only_or_ask("arm", "Which column names the arms?", best, *others))
 
 
@@ -87,6 +88,17 @@ def _files_or_column(sample: Sample, best: list[Profile]) -> tuple[list[Profile]
     if any(is_control(source.sheet or source.file.rpartition(".")[0]) for source in table.sources):
         return [], [EACH_FILE]
     return [column for column in best if column.distinct > 1], [EACH_FILE]
+
+
+def _first_column(sample: Sample, options: Options) -> Profile:
+    """Totals may be labelled with numbers, such as prices or discounts."""
+    columns = free(sample, options)
+    if any(words.VISITORS.covers(column.name) for column in columns[1:]):
+        first = columns[0]
+        counts = first.named(words.VISITORS | words.RESULT | words.RATE)
+        if first.distinct > 1 and has_own_name(first.name) and not (counts or first.is_date):
+            return first
+    raise _no_arms(sample, options)
 
 
 def _no_arms(sample: Sample, options: Options) -> DataError:

@@ -16,9 +16,7 @@ _SAMPLE_ROWS = 2_000
 _NOT_COUNTS = words.MONEY | words.DERIVED | words.NEGATION
 _WHO = words.PERSON | words.IDENTIFIER
 _USER_ID = words.Vocabulary("uid uuid userid")
-_ONLY_A_DATE = words.DATE | words.Vocabulary(
-    "event visit created at start nth number index utc unix epoch ms s of"
-)
+_ONLY_A_DATE = words.DATE | words.Vocabulary("event visit created at start nth number index utc unix epoch ms s of")
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +61,8 @@ class Profile:
 
     @cached_property
     def is_date(self) -> bool:
+        if words.ARM.covers(self.name):
+            return False
         if not self.named(_ONLY_A_DATE) or self.named(words.RESULT):
             return self._mostly(looks_like_date(self.cells))
         if not self._mostly(self.cells.numeric):
@@ -70,15 +70,11 @@ class Profile:
         if not self.named(words.DATE) and words.words_in(self.name)[-1] != "at":
             return False
         size = np.median(self._values) if len(self._values) else 0
-        return bool(
-            size > 1e7 or (_ONLY_A_DATE.covers(self.name) and "time" not in words.words_in(self.name))
-        )
+        return bool(size > 1e7 or (_ONLY_A_DATE.covers(self.name) and "time" not in words.words_in(self.name)))
 
     @cached_property
     def is_number(self) -> bool:
-        badly_written = self.named(words.MEASURE) and self._mostly(
-            matches(self.cells.folded, r"^[\d.,]+ ?\pL*$")
-        )
+        badly_written = self.named(words.MEASURE) and self._mostly(matches(self.cells.folded, r"^[\d.,]+ ?\pL*$"))
         return (self._mostly(self.cells.numeric) or badly_written) and not self.is_date
 
     @cached_property
@@ -104,14 +100,11 @@ class Profile:
 
     @cached_property
     def has_times(self) -> bool:
-        return (
-            self._mostly(matches(self.cells.folded, r":|^\d{10}|^\d{5}\."))
-            and self.distinct > len(self._filled) / 2
-        )
+        return self._mostly(matches(self.cells.folded, r":|^\d{10}|^\d{5}\.")) and self.distinct > len(self._filled) / 2
 
     @cached_property
     def is_identifier(self) -> bool:
-        if self.named(words.IDENTIFIER) or self.name in ("#", "No", "No.", "Unnamed: 0"):
+        if self.named(words.IDENTIFIER) or words.key(self.name) in ("#", "no", "no.", "unnamed: 0"):
             return True
         counts_rows = self.name == "Column 1" and self.is_number and not self.is_flag
         return counts_rows and self.is_whole and bool((np.diff(self._values) > 0).all())
@@ -162,6 +155,4 @@ def take_sample(table: Table) -> Sample:
     kept = sieve.kept & (figures | (filled >= max(np.median(filled), 1)))
     if not kept.any():
         raise DataError(f"Found no rows to count in {table.sources[0]}.")
-    return Sample(
-        table.only(kept), {name: Profile(name, sieve.cells(name).only(kept)) for name in table.names}
-    )
+    return Sample(table.only(kept), {name: Profile(name, sieve.cells(name).only(kept)) for name in table.names})

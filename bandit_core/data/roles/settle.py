@@ -13,6 +13,7 @@ from bandit_core.data.roles.result import settle_result
 from bandit_core.data.roles.visitors import settle_visitors
 
 _NOT_COLUMNS = {"arm": (EACH_COLUMN, EACH_FILE), "conversions": (), "outcome": ()}
+_CHANCE = words.Vocabulary("prob probability")
 _COARSE = words.Vocabulary("week month")
 
 
@@ -25,9 +26,7 @@ def settle_roles(sample: Sample, options: Options) -> Iterator[Options]:
 
 def _spell_names(sample: Sample, options: Options) -> Options:
     if options.conversions and options.outcome:
-        raise DataError(
-            "Choose a conversions column (for totals) or an outcome column (for a log), not both."
-        )
+        raise DataError("Choose a conversions column (for totals) or an outcome column (for a log), not both.")
     roles: dict[str, str] = {}
     for role in COLUMN_ROLES:
         name = getattr(options, role)
@@ -47,9 +46,7 @@ def _date(sample: Sample, options: Options) -> Options:
     most_blanks = 0.05 * len(sample.table) + 1
     dates = [column for column in free(sample, options) if column.is_date and column.blanks <= most_blanks]
     dates = [column for column in dates if not (column.blanks and column.named(words.RESULT))]
-    if not dates or not (
-        options.arm == EACH_COLUMN or sample.repeats(options.arm) or _files_repeat(sample, options)
-    ):
+    if not dates or not (options.arm == EACH_COLUMN or sample.repeats(options.arm) or _files_repeat(sample, options)):
         return replace(options, date=NO_COLUMN)
     dates = narrow(
         dates,
@@ -69,8 +66,14 @@ def _files_repeat(sample: Sample, options: Options) -> bool:
     return options.arm in sample.columns and sample.columns[options.arm].distinct < len(sample.table)
 
 
+def _is_propensity(name: str) -> bool:
+    return words.PROPENSITY.occurs_in(name) or (
+        _CHANCE.occurs_in(name) and (_CHANCE | words.ARM | words.TESTED).covers(name)
+    )
+
+
 def _propensity(sample: Sample, options: Options) -> Options:
-    named = [column for column in measures(sample, options) if column.named(words.PROPENSITY)]
+    named = [column for column in measures(sample, options) if _is_propensity(column.name)]
     if options.propensity is not None or not named:
         return replace(options, propensity=options.propensity or NO_COLUMN)
     question = "Which column holds the chance that the visitor had of being shown that arm?"

@@ -10,6 +10,7 @@ from bandit_core.data.roles.profile import Profile, Sample
 
 _QUESTION = "Which column counts the visitors?"
 _OPEN_QUESTION = f"{_QUESTION} Choose none if each row is one visitor."
+_FEW_ROWS = 50
 _DEEPER = words.CONVERSION | words.GOAL
 
 
@@ -24,18 +25,18 @@ def _visitors(sample: Sample, options: Options) -> str:
         return NO_COLUMN
     figures = measures(sample, options)
     counts = [column for column in figures if column.is_count or words.VISITORS.covers(column.name)]
+    long = len(sample.table) > _FEW_ROWS
+    counts = [column for column in counts if not (long and column.is_flag and column.distinct > 1)]
     named = _named_like_visitors(counts)
     results = [sample.columns[name] for name in (options.conversions, options.outcome) if name] or narrow(
         [column for column in figures if column not in named], lambda column: column.named(words.RESULT)
     )
     # A click is the result of an impression, but it is also a visit that may end in a purchase.
-    if any(c.is_count and c.named(_DEEPER) for c in results) and not any(
-        c.named(words.PEOPLE) for c in named
-    ):
+    if any(c.is_count and c.named(_DEEPER) for c in results) and not any(c.named(words.PEOPLE) for c in named):
         named += [c for c in counts if c.named(words.CLICK) and not c.is_flag and not c.named(_DEEPER)]
     if named:
         return _named_visitors(sample, options, named, results)
-    if sample.repeats(options.arm) and any(column.is_flag for column in results):
+    if (long or sample.repeats(options.arm)) and any(column.is_flag for column in results):
         return NO_COLUMN
     return _unnamed_visitors(sample, options, counts, results)
 
@@ -73,7 +74,10 @@ def _unnamed_visitors(sample: Sample, options: Options, counts: list[Profile], r
     """For columns in another language or with no header, and for totals that lack their visitors."""
     if options.outcome and sample.repeats(options.arm):
         return NO_COLUMN
-    one_row_each = _one_row_each(sample, options)
+    # Whole counts, once for each arm, day and device, are totals too.
+    daily = options.date != NO_COLUMN and all(column.is_count and column.is_whole for column in results)
+    segments = [c.name for c in sample.columns.values() if daily and c.is_label and c.named(words.SEGMENT)]
+    one_row_each = _one_row_each(sample, options, *segments)
     unnamed = [column for column in counts if not column.named(words.RESULT) and column.is_whole]
     figures = list(dict.fromkeys(counts + results))
     pair = narrow(figures, lambda column: column.is_count) if len(figures) > 2 else figures

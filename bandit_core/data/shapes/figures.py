@@ -88,9 +88,7 @@ def blanks_are_zero(sieve: Sieve, rows: Mask, subject: str, has_zero: bool, opti
     return bool(options.blank_is_zero)
 
 
-def conversions_from_rates(
-    sieve: Sieve, name: str, rates: Floats, visitors: Floats, options: Options
-) -> Floats:
+def conversions_from_rates(sieve: Sieve, name: str, rates: Floats, visitors: Floats, options: Options) -> Floats:
     cells = sieve.cells(name)
     signed = cells.by_row(cells.percent)
     in_percent = options.rates_in_percent

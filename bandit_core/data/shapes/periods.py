@@ -26,9 +26,7 @@ class Periods:
     def moments(self) -> Floats | None:
         if self.column is None:
             return None
-        return read_moments(
-            self.sieve.table.cells[self.column].filter(self.sieve.kept), self.days[self.index]
-        )
+        return read_moments(self.sieve.table.cells[self.column].filter(self.sieve.kept), self.days[self.index])
 
     def time_order(self) -> Integers:
         moments = self.moments()

@@ -48,9 +48,7 @@ def undo_running_totals(
         sieve.refuse(sieve.among_all(wrong[np.argsort(order)]), name, problem)
     sieve.notes.append("Read the counts as running totals.")
     if (steps[1] > steps[0]).any():
-        sieve.notes.append(
-            "Some periods gained more conversions than visitors. The excess was counted earlier."
-        )
+        sieve.notes.append("Some periods gained more conversions than visitors. The excess was counted earlier.")
         by_arm = np.split(totals[0] - totals[1], np.flatnonzero(~follows)[1:])
         converted = totals[0] - np.concatenate([np.minimum.accumulate(rest[::-1])[::-1] for rest in by_arm])
         steps[1] = np.clip(np.where(follows, np.diff(converted, prepend=0), converted), 0, steps[0])
@@ -65,8 +63,7 @@ def _is_running(names: tuple[str, str], only_grows: bool) -> bool:
     if only_grows or any(said):
         raise yes_or_no(
             "running_totals",
-            f"{quoted(names[0])} and {quoted(names[1])} may be running totals. "
-            "Does each row include the earlier ones?",
+            f"{quoted(names[0])} and {quoted(names[1])} may be running totals. Does each row include the earlier ones?",
             "Running totals",
             "Each row counts only its own period",
         )

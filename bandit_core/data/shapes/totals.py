@@ -71,6 +71,8 @@ def _read_counts(reading: Reading) -> tuple[Floats, Floats]:
         sieve.refuse((conversions != 0) & (conversions != 1), results, "expected 0/1 or yes/no")
         sieve.notes.append(f"Read {quoted(counts)} as the visitors with each value of {quoted(results)}.")
         return visitors, conversions * visitors
+    if not (words.VISITORS | words.CLICK).occurs_in(counts) or not (words.RESULT | words.RATE).occurs_in(results):
+        sieve.notes.append(f"Read {quoted(counts)} as the visitors and {quoted(results)} as the conversions.")
     # Counts are sometimes fractional, but a column of fractions below 1 is a rate whatever its name.
     fractions = conversions.max() < 1 and conversions.any()
     if fractions or reading.sample.columns[results].is_rate or (percent[results] & sieve.kept).any():
