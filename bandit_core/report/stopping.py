@@ -7,11 +7,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from bandit_core.engine.judge import CONTROL
 from bandit_core.engine.outcome import Calls, Figure, Floats
 from bandit_core.engine.simulation import Result
-from bandit_core.engine.state import NOBODY
-from bandit_core.report.wording import count, listed, number, percent
+from bandit_core.engine.state import CONTROL, NOBODY
+from bandit_core.report.wording import number, percent, some
 from bandit_core.scenario import Scenario, Stopping
 
 RULE_NAMES = {"always-valid": "Always valid", "fixed-horizon": "One test, at the end", "chance-best": "Chance of best"}
@@ -188,7 +187,7 @@ def _on_rivals(result: Result) -> Iterator[str]:
             names = [scenario.arms[k].name for k in np.unique(calls.winner[short])]
             yield (
                 f"In {share_of_runs(short.mean())} of runs, {label} calls an arm that beats the control but not yet "
-                f"its rivals ({_some(names)}). It is safe to ship, though it may not be the best."
+                f"its rivals ({some(names)}). It is safe to ship, though it may not be the best."
             )
 
 
@@ -198,7 +197,7 @@ def _on_comparability(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
         if apart:
             most = share_of_runs(1 - min(lift.comparable for lift in apart))
             yield (
-                f"Under {policy}, {_some([lift.arm for lift in apart])} {'is' if len(apart) == 1 else 'are'} not "
+                f"Under {policy}, {some([lift.arm for lift in apart])} {'is' if len(apart) == 1 else 'are'} not "
                 f"comparable with {scenario.arms[CONTROL].name} in {'up to ' * (len(apart) > 1)}{most} of runs: "
                 "they shared no period of counted traffic before the call or the end."
             )
@@ -217,7 +216,3 @@ def _on_biases(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
             size, lift = max(clear, key=lambda pair: abs(pair[0]))
             error = f"{_with_unit(_size(size, scenario.reward), scenario.reward)} too {'high' if size > 0 else 'low'}"
             yield sentence.format(policy=lift.policy, arm=lift.arm, error=error)
-
-
-def _some(names: list[str]) -> str:
-    return listed(names if len(names) <= 4 else [*names[:3], count(len(names) - 3, "other")])

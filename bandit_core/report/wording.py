@@ -52,8 +52,13 @@ def count(amount: float, noun: str) -> str:
     return f"{number(amount)} {noun}{'' if amount == 1 else 's'}"
 
 
-def listed(words: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+def listed(words: list[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def some(names: list[str]) -> str:
+    """A list that stays short."""
+    return listed(names if len(names) <= 4 else [*names[:3], count(len(names) - 3, "other")])
 
 
 def counts_in_days(scenario: Scenario) -> bool:
