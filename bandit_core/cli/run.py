@@ -1,5 +1,10 @@
 """`bandit-arena run`."""
 
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
 from bandit_core.cli.terminal import (
     AsJson,
     ScenarioArgument,
@@ -10,16 +15,77 @@ from bandit_core.cli.terminal import (
     progress_bar,
 )
 
+if TYPE_CHECKING:
+    from bandit_core.report.comparison import Comparison
 
-def run(scenario: ScenarioArgument, workers: Workers = None, as_json: AsJson = False) -> None:
+Csv = Annotated[Path | None, typer.Option(dir_okay=False, writable=True, help="Save the results as CSV.")]
+Report = Annotated[
+    Path | None, typer.Option(dir_okay=False, writable=True, help="Save an HTML report that opens offline.")
+]
+
+
+def run(
+    scenario: ScenarioArgument, workers: Workers = None, csv: Csv = None, report: Report = None, as_json: AsJson = False
+) -> None:
     """Run each policy of a scenario many times, and compare them."""
     from bandit_core import simulate
-    from bandit_core.report.wording import number
+    from bandit_core.report.comparison import Comparison, with_references
 
     loaded = load_scenario(scenario)
+    _check_destinations(Path(scenario), {"--csv": csv, "--report": report})
+    only_json = as_json and not (csv or report)
     with progress_bar("Simulating") as progress:
-        result = simulate(loaded, workers, progress=progress)
-    if as_json:
+        result = simulate(loaded if only_json else with_references(loaded), workers, progress=progress)
+    if only_json:
         return print_json(result.to_dict())
-    rows = [(p["label"], number(p["reward"]["mean"]), number(p["regret"]["mean"])) for p in result.policy_figures()]
-    return print_table(["Policy", "Reward", "Regret"], rows)
+    comparison = Comparison(loaded, result.outcomes)
+    if csv:
+        from bandit_core.report.league import to_csv
+
+        _save(csv, to_csv(comparison))
+    if report:
+        from bandit_core.report import document
+
+        _save(report, document.report(comparison))
+    return print_json(comparison.result.to_dict()) if as_json else _print(comparison)
+
+
+def _print(comparison: "Comparison") -> None:
+    from bandit_core.report import league, stopping
+    from bandit_core.report.verdict import verdict
+
+    said, result = verdict(comparison), comparison.result
+    print(said)
+    for table, notes in [
+        (league.table(comparison), [said.basis, league.key(comparison)]),
+        (stopping.calls_table(result), []),
+        (stopping.lifts_table(result), stopping.notes(result)),
+    ]:
+        if not table.empty:
+            print_table(list(table.columns), table.to_numpy())
+        for note in filter(None, notes):
+            print(note)
+
+
+def _check_destinations(scenario: Path, destinations: dict[str, Path | None]) -> None:
+    """Before the work, so that none of it is wasted."""
+    from bandit_core.models import InputError
+
+    taken = {scenario.resolve(): "the scenario"} if scenario.is_file() else {}
+    for option, path in destinations.items():
+        if path is None:
+            continue
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}", (option,))
+        if taken.setdefault(path.resolve(), option) != option:
+            raise InputError(f"{path} would overwrite the file of {taken[path.resolve()]}", (option,))
+
+
+def _save(path: Path, content: bytes) -> None:
+    from bandit_core.models import InputError
+
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"can't write {path}: {error.strerror}") from None
+    typer.echo(f"Saved {path}", err=True)

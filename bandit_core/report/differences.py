@@ -34,6 +34,16 @@ class Difference(NamedTuple):
         """Whether the two can be told apart."""
         return abs(self.mean) > self.margin
 
+    def rounded(self, value: float) -> float:
+        """The mean or an end of the range, without digits that are mere noise."""
+        scale = max(abs(self.mean), self.margin if self.margin < math.inf else 0)
+        return round(value, max(2 - math.floor(math.log10(scale)), 0)) if scale else value
+
+
+def critical_value(runs: int, comparisons: int = 1) -> float:
+    """Standard errors on each side of a mean: Student's, with Bonferroni's correction."""
+    return float(stdtrit(runs - 1, 1 - (1 - CONFIDENCE) / 2 / max(comparisons, 1)))
+
 
 def paired(first: Floats, second: Floats, comparisons: int = 1) -> Difference:
     """`first` minus `second`, over the runs that both have, with Student's interval.
@@ -46,8 +56,7 @@ def paired(first: Floats, second: Floats, comparisons: int = 1) -> Difference:
     gaps = np.where(np.isclose(first, second, rtol=_ROUNDING, atol=0), 0.0, first - second)
     if runs < 2:
         return Difference(float(gaps.mean()), math.inf)
-    quantile = stdtrit(runs - 1, 1 - (1 - CONFIDENCE) / 2 / max(comparisons, 1))
-    return Difference(float(gaps.mean()), float(quantile * gaps.std(ddof=1) / math.sqrt(runs)))
+    return Difference(float(gaps.mean()), critical_value(runs, comparisons) * float(gaps.std(ddof=1)) / math.sqrt(runs))
 
 
 def gain(outcome: Outcome, rival: Outcome, comparisons: int = 1) -> Difference:

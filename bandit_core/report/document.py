@@ -1,0 +1,39 @@
+"""A comparison as HTML: its verdict alone, or a whole report in one file that opens offline."""
+
+import json
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from plotly.offline import get_plotlyjs
+
+from bandit_core.report import charts, figures, league, stopping
+from bandit_core.report.comparison import Comparison
+from bandit_core.report.verdict import Verdict, verdict
+from bandit_core.report.wording import level
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("bandit_core.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
+)
+
+
+def verdict_html(said: Verdict) -> str:
+    return _TEMPLATES.get_template("verdict.html").render(verdict=said)
+
+
+def report(comparison: Comparison) -> bytes:
+    scenario, result = comparison.scenario, comparison.result
+    drawn = charts.all_of(scenario, comparison.own)
+    page = _TEMPLATES.get_template("report.html").render(
+        verdict=verdict(comparison),
+        alts=[chart.alt for chart in drawn],
+        figures=[json.loads(chart.figure.to_json()) for chart in drawn],
+        config=figures.CONFIG,
+        league=league.table(comparison),
+        league_key=league.key(comparison),
+        calls=stopping.calls_table(result),
+        lifts=stopping.lifts_table(result),
+        notes=stopping.notes(result),
+        arms={arm.name: level(arm.level * (arm.order_mean or 1), scenario.reward) for arm in scenario.arms},
+        toml=scenario.to_toml(),
+        plotly=get_plotlyjs(),
+    )
+    return page.encode()

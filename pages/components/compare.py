@@ -1,0 +1,102 @@
+"""The parts of the Compare page."""
+
+from functools import partial
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from bandit_core.engine.jobs import Task
+from bandit_core.engine.outcome import Outcome
+from bandit_core.report import charts, document, figures, league
+from bandit_core.report.comparison import Comparison, entries_of, with_references
+from bandit_core.report.verdict import verdict
+from bandit_core.report.wording import number, units
+from bandit_core.scenario import Scenario, links
+from pages.components import frame, results
+from pages.components.text import plain
+
+_BANDS: dict[charts.Band, str] = {"spread": "Spread of runs", "error": "Error of the mean"}
+
+
+def run(scenario: Scenario, slot: DeltaGenerator) -> Comparison:
+    """Run the policies and the references. Meanwhile, `slot` shows the runs so far."""
+    shown = 0
+
+    def show_so_far(outcomes: list[Outcome | None]) -> None:
+        nonlocal shown
+        entries = entries_of(scenario, outcomes[: len(scenario.policies)])
+        done = sum(entry.outcome.runs for entry in entries)
+        if done > shown:
+            shown, total = done, scenario.replications * len(scenario.policies)
+            with slot.container():
+                st.caption(f"So far, from {done:,} of {total:,} runs. The verdict waits for all of them.")
+                _draw(charts.regret(scenario, entries), key=f"so-far-{done}")
+
+    tasks = [Task(scenario, policy) for policy in with_references(scenario).policies]
+    return Comparison(scenario, results.outcomes(tasks, show_so_far))
+
+
+def show_verdict(comparison: Comparison) -> None:
+    said = verdict(comparison)
+    st.html(document.verdict_html(said))
+    st.caption(said.basis)
+
+
+@st.fragment
+def show_charts(comparison: Comparison) -> None:
+    band = st.segmented_control(
+        "Bands show",
+        _BANDS,
+        default="spread",
+        required=True,
+        format_func=_BANDS.__getitem__,
+        key="compare-band",
+        persist_state="session",
+        help="The spread is what one experiment may bring. The error is how well the average is known.",
+    )
+    first, *others = charts.all_of(comparison.scenario, comparison.own, band)
+    _draw(first)
+    with st.grid(2, min_column_width=380, gap="medium"):
+        for chart in others:
+            _draw(chart)
+
+
+def show_league(comparison: Comparison) -> None:
+    st.subheader("League table", anchor=False)
+    table = league.table(comparison)
+    st.dataframe(table, hide_index=True, height="content", alt="The policies, from the least regret to the most")
+    st.caption(league.key(comparison))
+
+
+@st.fragment
+def show_runs(comparison: Comparison) -> None:
+    scenario, entries = comparison.scenario, {e.label: e for e in comparison.ranked if e in comparison.own}
+    st.subheader("Watch a run on Live", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        entry = entries[st.selectbox("Policy to watch", entries, label_visibility="collapsed", width=280)]
+        for name, run in entry.notable_runs().items():
+            st.page_link(
+                frame.LIVE,
+                label=f"{name} run: {number(entry.outcome.regret[run])} {units(scenario.reward).regret}",
+                icon=":material/play_circle:",
+                query_params={links.PARAMETER: links.encode(scenario), "run": str(run)},
+            )
+
+
+def show_downloads(comparison: Comparison) -> None:
+    st.subheader("Send it on", anchor=False)
+    with st.container(horizontal=True):
+        for label, build, name, mime in [
+            ("Report (HTML)", document.report, "bandit-arena-report.html", "text/html"),
+            ("Results (CSV)", league.to_csv, "bandit-arena-results.csv", "text/csv"),
+        ]:
+            file = partial(build, comparison)
+            st.download_button(label, file, name, mime, icon=":material/download:", on_click="ignore")
+    st.caption(
+        "The report is one file that opens offline. This page's address gives anyone the same numbers. "
+        "The scenario's file and the Python that repeats the run are in the sidebar, under “Share, save and open”."
+    )
+
+
+def _draw(chart: charts.Chart, key: str | None = None) -> None:
+    st.plotly_chart(chart.figure, config=figures.CONFIG, alt=chart.alt, key=key)
