@@ -11,25 +11,26 @@ from pages.components import session, sidebar, text
 LIVE, COMPARE, PLAN, TUNE, YOUR_DATA, LEARN = (
     f"pages/{name}.py" for name in ("live", "compare", "plan", "tune", "your_data", "learn")
 )
-# Our own pictures: a Material icon as the favicon would load from another host.
+# Pages get no icons: Streamlit would use them as favicons, and fetch those from another host.
 ICON, LOGO = (Path(__file__).with_name(name).read_text() for name in ("icon.svg", "logo.svg"))
 
 
 def _navigation() -> st.Page:
+    st.set_page_config(page_icon=ICON)  # first, or the browser fetches the page's Material icon as the favicon
     pages = [
-        st.Page(LIVE, title="Live", icon=":material/play_circle:", default=True),
-        st.Page(COMPARE, title="Compare", icon=":material/leaderboard:"),
-        st.Page(PLAN, title="Plan", icon=":material/balance:"),
-        st.Page(TUNE, title="Tune", icon=":material/tune:"),
-        st.Page(YOUR_DATA, title="Your data", icon=":material/upload_file:"),
-        st.Page(LEARN, title="Learn", icon=":material/school:"),
+        st.Page(LIVE, title="Live", default=True),
+        st.Page(COMPARE, title="Compare"),
+        st.Page(PLAN, title="Plan"),
+        st.Page(TUNE, title="Tune"),
+        st.Page(YOUR_DATA, title="Your data"),
+        st.Page(LEARN, title="Learn"),
     ]
     return st.navigation(pages, position="top")
 
 
 def run() -> None:
     page = _navigation()
-    st.set_page_config(f"{page.title} · Bandit Arena", ICON, "wide", initial_sidebar_state=340)
+    st.set_page_config(f"{page.title} · Bandit Arena", layout="wide", initial_sidebar_state=340)
     st.logo(LOGO, icon_image=ICON)
     st.session_state.is_framed = True
     try:
