@@ -16,7 +16,6 @@ ICON, LOGO = (Path(__file__).with_name(name).read_text() for name in ("icon.svg"
 
 
 def _navigation() -> st.Page:
-    st.set_page_config(page_icon=ICON)  # first, or the browser fetches the page's Material icon as the favicon
     pages = [
         st.Page(LIVE, title="Live", default=True),
         st.Page(COMPARE, title="Compare"),
@@ -30,7 +29,7 @@ def _navigation() -> st.Page:
 
 def run() -> None:
     page = _navigation()
-    st.set_page_config(f"{page.title} · Bandit Arena", layout="wide", initial_sidebar_state=340)
+    st.set_page_config(f"{page.title} · Bandit Arena", ICON, "wide", initial_sidebar_state=340)
     st.logo(LOGO, icon_image=ICON)
     st.session_state.is_framed = True
     try:
