@@ -4,8 +4,10 @@ import math
 from typing import Any
 
 from bandit_core.engine.state import (
-    BANKED_TRUTH,
+    BANKED_LIFT,
+    CONTROL,
     FIXED_HORIZON,
+    FRESH,
     JUDGED,
     LIFT,
     MARGIN,
@@ -32,14 +34,11 @@ from bandit_core.inference.sequential import (
 from bandit_core.numerics.jit import helper, inline
 from bandit_core.numerics.posterior import CONVERSION, NORMAL, SQUARES, TOTAL, N, Posterior, mean_of
 
-CONTROL = 0
-
 
 def judge_by_lifts(block: Block) -> None:
     """Call the best-looking arm proved better than the control, or the control once it beats all others."""
     run, arms, ledger = block.run[0], block.arms, block.ledger
-    may_call = _update_lifts(block) and (run.rule != FIXED_HORIZON or run.t == run.horizon)
-    for lane in lanes_of(run) if may_call else range(0):
+    for lane in lanes_of(run) if _update_lifts(block) else range(0):
         if run.called[lane] != NOBODY:
             continue
         winner, highest, control_wins = NOBODY, 0.0, arms[CONTROL].is_open
@@ -50,7 +49,8 @@ def judge_by_lifts(block: Block) -> None:
                 if lift > margin and lift > highest:
                     winner, highest = k, lift
         if winner != NOBODY:
-            _call(run, lane, winner, ledger[TRUTH, winner, lane] <= ledger[TRUTH, CONTROL, lane])
+            now = ledger[TRUTH, winner, lane] - ledger[TRUTH, CONTROL, lane]
+            _call(run, lane, winner, (now if arms[CONTROL].is_open else ledger[TRUE_LIFT, winner, lane]) <= 0.0)
         elif control_wins:
             _call(run, lane, CONTROL, _has_a_match(arms, ledger, CONTROL, lane))
 
@@ -104,50 +104,58 @@ def _has_a_match(arms: Any, ledger: Any, winner: int, lane: int) -> bool:
 
 
 @inline
-def _period(counted: Any, judged: Any, k: int, lane: int) -> Sample:
-    squares = min(SQUARES, len(counted) - 1)  # a conversion is its own square
+def _counted(run: Any, books: Any, row: int, k: int, lane: int) -> Any:
+    """The tally of matured visitors. Any that are fresh between updates have no delay to wait out."""
+    return books[run.judged_book, row, k, lane] + books[FRESH, row, k, lane]
+
+
+@inline
+def _period(run: Any, books: Any, k: int, lane: int) -> Sample:
+    squares = min(SQUARES, books.shape[1] - 1)  # a conversion is its own square
     return Sample(
-        counted[N, k, lane] - judged[N, k, lane],
-        counted[TOTAL, k, lane] - judged[TOTAL, k, lane],
-        counted[squares, k, lane] - judged[squares, k, lane],
+        _counted(run, books, N, k, lane) - books[JUDGED, N, k, lane],
+        _counted(run, books, TOTAL, k, lane) - books[JUDGED, TOTAL, k, lane],
+        _counted(run, books, squares, k, lane) - books[JUDGED, squares, k, lane],
     )
 
 
 @helper
 def _update_lifts(block: Block) -> bool:
-    """Close the period in the lanes that are still running, and say whether a call is allowed yet."""
-    run, ledger, arms = block.run[0], block.ledger, len(block.arms)
-    counted, judged = block.books[run.judged_book], block.books[JUDGED]
+    """Close the period in the lanes that are still running, and say whether a call is allowed now."""
+    run, arms, books, ledger = block.run[0], block.arms, block.books, block.ledger
+    event = block.timeline[run.event]
+    fewest = 0 if event.changes_arms or run.t == run.horizon else PERIOD_VISITORS_PER_ARM * run.open_arms
     for lane in lanes_of(run):
         visitors = 0.0
-        for k in range(arms):
-            visitors += counted[N, k, lane] - judged[N, k, lane]
-        is_thin = visitors < PERIOD_VISITORS_PER_ARM * run.open_arms and run.t < run.horizon
-        if run.called[lane] != NOBODY or is_thin:
+        for k in range(len(arms)):
+            visitors += _period(run, books, k, lane).n
+        if run.called[lane] != NOBODY or visitors < fewest:
             continue
-        control = _period(counted, judged, CONTROL, lane)
-        for k in range(arms):
-            period = compare(_period(counted, judged, k, lane), control)
+        control = _period(run, books, CONTROL, lane)
+        for k in range(len(arms)):
+            period = compare(_period(run, books, k, lane), control)
             ledger[SCORE, k, lane] += period.score
             ledger[VARIANCE, k, lane] += period.variance
             ledger[WEIGHT, k, lane] += period.weight
-            _write_lift(run, ledger, counted, k, lane)
-            for row in range(len(counted)):
-                judged[row, k, lane] = counted[row, k, lane]
-    return bool(run.open_arms > 1 and block.timeline[run.event].day >= run.min_days - 1e-9)
+            for row in range(books.shape[1]):
+                books[JUDGED, row, k, lane] = _counted(run, books, row, k, lane)
+            _write_lift(run, arms, ledger, books[JUDGED], k, lane)
+    return bool(event.checks and run.open_arms > 1 and event.day >= run.min_days - 1e-9)
 
 
 @inline
-def _write_lift(run: Any, ledger: Any, counted: Any, k: int, lane: int) -> None:
-    """The lift within periods, the naive pooled one, and the true one averaged over the run so far."""
+def _write_lift(run: Any, arms: Any, ledger: Any, judged: Any, k: int, lane: int) -> None:
+    """The lift within periods, the naive pooled one, and the true one averaged while both arms were open."""
     sums = Comparison(ledger[SCORE, k, lane], ledger[VARIANCE, k, lane], ledger[WEIGHT, k, lane])
     ledger[LIFT, k, lane] = sums.score / sums.weight if sums.weight > 0.0 else math.nan
-    if run.rule == FIXED_HORIZON:
+    if sums.variance == 0.0:
+        ledger[MARGIN, k, lane] = math.inf  # no visitor has differed from another, so nothing is known
+    elif run.rule == FIXED_HORIZON:
         ledger[MARGIN, k, lane] = fixed_margin(sums, run.z)
     elif k != CONTROL:
         ledger[MARGIN, k, lane] = always_valid_margin(sums, run.tuning, run.error)
-    control = counted[TOTAL, CONTROL, lane] / counted[N, CONTROL, lane]
-    ledger[POOLED, k, lane] = counted[TOTAL, k, lane] / counted[N, k, lane] - control
-    banked = ledger[BANKED_TRUTH, k, lane] - ledger[BANKED_TRUTH, CONTROL, lane]
-    recent = (ledger[TRUTH, k, lane] - ledger[TRUTH, CONTROL, lane]) * (run.t - run.banked_at)
-    ledger[TRUE_LIFT, k, lane] = (banked + recent) / run.t
+    control = judged[TOTAL, CONTROL, lane] / judged[N, CONTROL, lane]
+    ledger[POOLED, k, lane] = judged[TOTAL, k, lane] / judged[N, k, lane] - control
+    recent = run.t - run.banked_at if arms[k].is_open and arms[CONTROL].is_open else 0
+    total = ledger[BANKED_LIFT, k, lane] + recent * (ledger[TRUTH, k, lane] - ledger[TRUTH, CONTROL, lane])
+    ledger[TRUE_LIFT, k, lane] = total / max(arms[k].overlap + recent, 1)

@@ -7,8 +7,9 @@ import numpy as np
 
 from bandit_core.engine.state import (
     BANKED,
+    BANKED_LIFT,
     BANKED_N,
-    BANKED_TRUTH,
+    CONTROL,
     FRESH,
     IDEAL,
     NOBODY,
@@ -56,7 +57,7 @@ def advance(
                 learn(block)
             clear(books, run.news_book)
             show(block)
-        if reached and event.checks:
+        if reached and event.closes:
             judge(block)
         if reached and event.span != NOBODY:
             _record(block, BANKED)
@@ -119,13 +120,17 @@ def _change_world(run: Any, arms: Any, books: Any, ledger: Any, levels: Any) -> 
     for lane in lanes_of(run):
         run.best_truth[lane] = -math.inf
     for k in range(len(arms)):
+        overlap = elapsed if arms[k].is_open and arms[CONTROL].is_open else 0
+        arms[k].overlap += overlap
+        for lane in lanes_of(run):
+            ledger[BANKED_LIFT, k, lane] += overlap * (ledger[TRUTH, k, lane] - ledger[TRUTH, CONTROL, lane])
+    for k in range(len(arms)):
         arm, is_open = arms[k], not math.isnan(levels[k])
         run.stale_shares |= is_open != arm.is_open
         arm.is_open = is_open
         run.open_arms += is_open
         for lane in lanes_of(run):
             ledger[BANKED_N, k, lane] = books[SERVED, N, k, lane] + books[FRESH, N, k, lane]
-            ledger[BANKED_TRUTH, k, lane] += elapsed * ledger[TRUTH, k, lane]
             if is_open:
                 level = smaller(larger((levels[k] + ledger[OFFSET, k, lane]) * weekday, low), high)
                 arm.cutoff[lane] = np.int32(math.ceil(smaller(abs(level), 1.0) * 2.0**31) - 1)

@@ -14,7 +14,7 @@ from bandit_core.numerics.jit import inline
 from bandit_core.policies._contract import MOST_PARAMETERS
 
 LANES = 128
-NOBODY = -1
+NOBODY, CONTROL = -1, 0
 ARM_BITS = 2**13 - 1  # a choice keeps the arm in these bits, and its tie-breaking rank above them
 UNSEEN = np.float32(1e30)  # the score of an arm that must be tried first
 
@@ -23,7 +23,7 @@ UNSEEN = np.float32(1e30)  # the score of an arm that must be tried first
 FRESH, SERVED, SEEN, JUDGED, WAITING, NEWS, MATURED = BOOKS = range(7)
 # Rows of the ledger: the world's own, then each arm's comparison with the control.
 LEDGER = range(12)
-OFFSET, TRUTH, BANKED_N, BANKED_TRUTH, BATCH, SCORE, VARIANCE, WEIGHT, LIFT, MARGIN, POOLED, TRUE_LIFT = LEDGER
+OFFSET, TRUTH, BANKED_N, BANKED_LIFT, BATCH, SCORE, VARIANCE, WEIGHT, LIFT, MARGIN, POOLED, TRUE_LIFT = LEDGER
 # Rows of a curve. All are cumulative.
 REGRET, REWARD, ON_BEST, IDEAL = CURVES = range(4)
 BANKED, PRESENT = -2, -1  # two rows after the checkpoints: at the world's last change, and now
@@ -55,6 +55,7 @@ ARM = _record(
         *_scalars("f8", "order_mean", "sd"),  # for revenue, the sd of ln(order); otherwise order_mean is 1
         *_scalars("f8", "delay", "kept"),  # kept: the share of its conversions that come within the window
         *_scalars("i8", "due"),  # the delivery that outcomes posted now arrive with
+        *_scalars("i8", "overlap"),  # the visitors, as last banked, for whom this arm and the control were open
         *_scalars("f4", "unseen_score"),  # replaces the score while n is zero, unless it is zero itself
         *_scalars("?", "is_open", "is_late"),
     ]
@@ -64,6 +65,7 @@ RUN = _record(
     [
         *_lanes("u4", "tag"),
         *_lanes("i4", "choice", "luck", "shipped", "winner", "called", "wrong"),
+        *_lanes("i4", "gave_nan"),  # one flag for all lanes would stop their loops from vectorising
         *_lanes("f4", "best", "exploits", "left", "count", "a", "b", "centre", "scale"),  # scratch
         ("noise", "f4", (3, LANES)),  # scratch
         *_lanes("f4", "pooled_mean", "pooled_variance", "pooled_order"),
@@ -79,7 +81,7 @@ RUN = _record(
         *_scalars("f8", "confidence", "error", "z", "tuning", "min_days", "value_remaining"),
         *_scalars("f4", "prior_successes", "prior_failures", "epsilon"),
         *_scalars("?", "whole_batches", "sprints", "learns", "may_reserve", "at_once", "exponential"),
-        *_scalars("?", "reserving", "stale_shares", "explains", "overruled", "gave_nan"),
+        *_scalars("?", "reserving", "stale_shares", "explains", "overruled"),
     ]
 )
 
@@ -88,7 +90,9 @@ EVENT = np.dtype(
         *_scalars("i8", "at"),  # it happens once this many visitors have been served
         *_scalars("f8", "day"),
         *_scalars("i8", "span", "checkpoint"),  # rows of `levels` and `curves`, or NOBODY
-        *_scalars("?", "updates", "checks", "posts", "delivers"),
+        *_scalars("?", "updates", "posts", "delivers"),
+        # A stopping rule closes a period, even a thin one if other arms are open in the next, and may check.
+        *_scalars("?", "closes", "changes_arms", "checks"),
     ],
     align=True,
 )

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from bandit_core.engine.state import EVENT, NOBODY
 from bandit_core.policies import Policy
-from bandit_core.scenario import Scenario
+from bandit_core.scenario import Scenario, Stopping
 from bandit_core.scenario.conditions import PERIOD_DAYS
 
 Visitors = NDArray[np.int64]
@@ -15,6 +15,8 @@ Visitors = NDArray[np.int64]
 WHOLE_BATCHES_FROM = 500  # visitors an update; below this, one at a time is cheaper
 DELIVERIES_PER_WAIT = 128  # when updates are more frequent, outcomes arrive in this many steps
 MOST_DELIVERIES = 20_000
+OWN_PERIOD_FROM = 100  # visitors an update; smaller batches share a period of an hour, or of...
+SHARED_PERIOD = 1000  # ...this many visitors
 FEWEST_RAMP_STEPS, MOST_RAMP_STEPS = 32, 1024
 _NONE = np.zeros(0, np.int64)
 
@@ -54,11 +56,16 @@ def timeline_for(scenario: Scenario, policy: Policy, checkpoints: Visitors) -> T
     whole = draws_whole_batches(scenario, policy)
     ends = np.array([0, scenario.visitors])
     checkpoints = np.union1d(ends, schedule.next_updates(checkpoints) if whole else checkpoints)
-    checks = schedule.updates_about_every(1 / 24) if scenario.stopping_for(policy) else _NONE
     changes, levels = _spans(scenario)
-    deliveries, reach, cuts = _mail(scenario, schedule)
+    openings = changes[1:][np.diff(np.isnan(levels), axis=0).any(axis=1)]
+    looks = checks = period_ends = _NONE
+    if stopping := scenario.stopping_for(policy):
+        looks, checks = _looks(scenario, schedule, stopping)
+        period_ends = np.union1d(openings, _splits(scenario, policy, schedule))
+    closings, period_ends = _closings(scenario, period_ends, checks.max(initial=0))
+    deliveries, reach, cuts = _mail(scenario, schedule, closings, period_ends)
 
-    moments = np.unique(np.concatenate([schedule.listed, checkpoints, checks, changes, deliveries, cuts]))
+    moments = np.unique(np.concatenate([schedule.listed, checkpoints, looks, closings, changes, deliveries, cuts]))
     events = np.zeros(len(moments), EVENT)
     events["at"], events["day"] = moments, scenario.calendar.day_after(moments)
     events["span"] = events["checkpoint"] = NOBODY
@@ -66,6 +73,8 @@ def timeline_for(scenario: Scenario, policy: Policy, checkpoints: Visitors) -> T
         ("span", changes, np.arange(len(changes))),
         ("checkpoint", checkpoints, np.arange(len(checkpoints))),
         ("updates", schedule.listed, True),
+        ("closes", np.append(closings, looks), True),
+        ("changes_arms", closings[np.isin(period_ends, openings)], True),
         ("checks", checks, True),
         ("posts", np.append(deliveries, cuts), True),
         ("delivers", deliveries, True),
@@ -100,6 +109,11 @@ class _Schedule:
     def updates_about_every(self, days: float) -> Visitors:
         return self.next_updates(self._grid(days))
 
+    def deliveries(self) -> Visitors:
+        """The updates that bring late outcomes: all of them, unless they are very frequent."""
+        longest = max(self.scenario.window_days, *(arm.delay_days for arm in self.scenario.arms))
+        return self.updates_about_every(max(longest / DELIVERIES_PER_WAIT, self.scenario.days / MOST_DELIVERIES))
+
 
 def _spans(scenario: Scenario) -> tuple[Visitors, NDArray[np.float64]]:
     """Where the world changes, and each arm's level until the next change. A trend moves about hourly."""
@@ -117,7 +131,42 @@ def _spans(scenario: Scenario) -> tuple[Visitors, NDArray[np.float64]]:
     return starts, np.column_stack([*levels, weekdays[np.floor(middles + 1e-9).astype(int) % 7]])
 
 
-def _mail(scenario: Scenario, schedule: _Schedule) -> tuple[Visitors, Visitors, Visitors]:
+def _looks(scenario: Scenario, schedule: _Schedule, stopping: Stopping) -> tuple[Visitors, Visitors]:
+    """When a stopping rule brings its lifts up to date, and when it may call a winner."""
+    looks = schedule.updates_about_every(1 / 24)
+    if stopping.rule != "fixed-horizon":
+        return looks, looks
+    if stopping.on_day is not None:
+        due = scenario.calendar.visitors_before(max(stopping.on_day, stopping.min_days))
+        looks = looks[: np.searchsorted(looks, due) + 1]
+    return looks, looks[-1:]
+
+
+def _splits(scenario: Scenario, policy: Policy, schedule: _Schedule) -> Visitors:
+    """The updates that end a period. Drift cancels within one only if the split holds throughout it."""
+    if batch_size(scenario, policy) >= OWN_PERIOD_FROM:
+        return schedule.deliveries()
+    length = max(SHARED_PERIOD, scenario.visitors // MOST_DELIVERIES)
+    return schedule.next_updates(np.arange(length, scenario.visitors, length))
+
+
+def _closings(scenario: Scenario, period_ends: Visitors, last: int) -> tuple[Visitors, Visitors]:
+    """The moment at which each period has matured and is closed, and its end, for those closed before `last`."""
+    calendar, window, closings = scenario.calendar, scenario.window_days, period_ends
+    if window:
+        closings = calendar.visitors_before(calendar.day_after(period_ends) + window)
+        # Come a visitor early where the next period would have begun to mature, and where several
+        # mature together, as they do over days without traffic.
+        closings -= calendar.visitors_before(calendar.day_after(closings) - window) > period_ends
+        order = np.arange(len(closings))
+        closings = np.minimum.accumulate((closings - order)[::-1])[::-1] + order
+    in_time = (closings >= period_ends) & (closings < last)
+    return closings[in_time], period_ends[in_time]
+
+
+def _mail(
+    scenario: Scenario, schedule: _Schedule, closings: Visitors, period_ends: Visitors
+) -> tuple[Visitors, Visitors, Visitors]:
     """When late outcomes are delivered, whose wait is over by then, and where that cuts the traffic."""
     calendar, feedback = scenario.calendar, scenario.feedback
     delays = [arm.delay_days for arm in scenario.arms]
@@ -125,9 +174,9 @@ def _mail(scenario: Scenario, schedule: _Schedule) -> tuple[Visitors, Visitors, 
         return _NONE, np.zeros((0, len(delays) + 1), np.int64), _NONE
     posts_by_arm = feedback.count == "at-once" and feedback.delay == "fixed"
     waits = np.array([*(delay * posts_by_arm for delay in delays), scenario.window_days])
-    step = max(max(*delays, scenario.window_days) / DELIVERIES_PER_WAIT, scenario.days / MOST_DELIVERIES)
-    deliveries = schedule.updates_about_every(step)
+    deliveries = np.union1d(schedule.deliveries(), closings)
     reach = calendar.visitors_before(calendar.day_after(deliveries)[:, None] - waits)
-    reach = np.minimum(reach, deliveries[:, None])
+    reach[np.searchsorted(deliveries, closings), -1] = period_ends
+    reach = np.minimum(np.maximum.accumulate(reach), deliveries[:, None])
     never = np.full((1, len(waits)), scenario.visitors)
     return deliveries, np.vstack([reach, never]), np.unique(reach[reach > 0])

@@ -13,7 +13,12 @@ from bandit_core.engine.state import CONTROL, NOBODY
 from bandit_core.report.wording import number, percent, some
 from bandit_core.scenario import Scenario, Stopping
 
-RULE_NAMES = {"always-valid": "Always valid", "fixed-horizon": "One test, at the end", "chance-best": "Chance of best"}
+RULE_NAMES = {"always-valid": "Always valid", "fixed-horizon": "One test", "chance-best": "Chance of best"}
+_WHY_WRONG = {
+    "always-valid": "The rule assumes that the arms keep their order, and that the wait outlasts the delays.",
+    "fixed-horizon": "One test assumes a split that ignores the results, and arms that keep their order.",
+    "chance-best": "A chance of being best is no error rate, and every look is another chance to be fooled.",
+}
 _CLEAR = 3  # standard errors. Many biases are looked at, so two would flag some by luck
 _FEWEST_RUNS = 10  # behind a bias
 
@@ -73,12 +78,13 @@ def lifts_table(result: Result) -> pd.DataFrame:
     for lift in _lifts(result):
         cells = ["–", "not comparable", "–", "–", "–"]
         if lift.comparable:
-            estimate = f"{_signed(np.median(lift.estimate), reward)} ± {_size(np.median(lift.margin), reward)}"
+            margin = float(np.median(lift.margin))
+            estimate = f"{_signed(np.median(lift.estimate), reward)} ± {_size(margin, reward)}"
             # Without noise the margin is zero, and rounding alone would count as a miss.
             covers = np.abs(lift.estimate - lift.truth) <= lift.margin + 1e-6 * np.abs(lift.truth) + 1e-12
             cells = [
                 _with_unit(_signed(lift.truth.mean(), reward), reward),
-                _with_unit(estimate, reward),
+                _with_unit(estimate, reward) if np.isfinite(margin) else "too few results",
                 share_of_runs(covers.mean()),
                 _bias_cell(lift.pooled_bias, reward),
                 _bias_cell(lift.stopping_bias, reward),
@@ -171,11 +177,7 @@ def _on_wrong_calls(result: Result) -> Iterator[str]:
     for label, rule, calls in _judged(result):
         allowed, wrong = 1 - rule.confidence, calls.wrong.mean()
         if wrong > allowed + _CLEAR * np.sqrt(allowed * rule.confidence / len(calls.wrong)):
-            why = (
-                "A chance of being best is no error rate, and every look is another chance to be fooled."
-                if rule.rule == "chance-best"
-                else "The rule assumes that the arms keep their order, and that the wait outlasts the delays."
-            )
+            why = _WHY_WRONG[rule.rule]
             yield f"{label} calls a wrong winner in {share_of_runs(wrong)} of runs, not {percent(allowed)}. {why}"
 
 

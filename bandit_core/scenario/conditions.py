@@ -11,6 +11,7 @@ from bandit_core.models import InputError, Model
 MOST_VISITORS = 10**12
 MOST_DAYS = 36_500
 PERIOD_DAYS = {"hour": 1 / 24, "day": 1.0, "week": 7.0}
+RULE_OF_KEY = {"value_remaining": "chance-best", "on_day": "fixed-horizon"}  # keys that one stopping rule takes
 
 Days = Annotated[float, Field(ge=0, le=MOST_DAYS)]
 Week = Annotated[tuple[Annotated[float, Field(ge=0, le=100)], ...], Field(min_length=7, max_length=7)]
@@ -72,9 +73,11 @@ class Stopping(Model):
     confidence: float = Field(0.95, ge=0.5, le=0.9999)
     min_days: Days = 0.0
     value_remaining: float | None = Field(None, gt=0, le=1)
+    on_day: Days | None = None  # of the one test, if sooner than the end
 
     @model_validator(mode="after")
-    def _value_remaining_is_for_chance_best(self) -> Self:
-        if self.value_remaining is not None and self.rule != "chance-best":
-            raise InputError('only the rule "chance-best" takes this', ("value_remaining",))
+    def _keys_suit_the_rule(self) -> Self:
+        for key, rule in RULE_OF_KEY.items():
+            if getattr(self, key) is not None and self.rule != rule:
+                raise InputError(f'only the rule "{rule}" takes this', (key,))
         return self

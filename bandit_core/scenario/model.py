@@ -14,7 +14,7 @@ from bandit_core.policies import Policy, catalogue
 from bandit_core.scenario import files
 from bandit_core.scenario.arms import Arm
 from bandit_core.scenario.checks import check_together
-from bandit_core.scenario.conditions import MOST_VISITORS, Allocation, Feedback, Stopping, Traffic
+from bandit_core.scenario.conditions import MOST_VISITORS, RULE_OF_KEY, Allocation, Feedback, Stopping, Traffic
 
 VERSION = 1
 MOST_ARMS = 200
@@ -106,8 +106,7 @@ class Scenario(Model):
         if policy.stopping is None:
             return self.stopping
         shared = self.stopping.model_dump() if self.stopping else {}
-        if policy.stopping.get("rule", "chance-best") != "chance-best":
-            shared.pop("value_remaining", None)
+        shared |= {key: None for key, rule in RULE_OF_KEY.items() if policy.stopping.get("rule", rule) != rule}
         return Stopping.model_validate(shared | policy.stopping)
 
     @property

@@ -11,7 +11,7 @@ UPDATES["batch"] = "After a number of visitors"
 RULES = {
     None: "None",
     "always-valid": "Always valid (safe to peek)",
-    "fixed-horizon": "One test, at the end",
+    "fixed-horizon": "One test (fixed horizon)",
     "chance-best": "Chance of being best (naive)",
 }
 
@@ -85,6 +85,8 @@ def _stopping(given: Draft | None) -> Draft | None:
             "confidence": percent("Confidence", given["confidence"], "confidence"),
             "min_days": number("Not before day", given["min_days"], "min-days", 1.0),
         }
+    if rule == "fixed-horizon":
+        stopping["on_day"] = number("On day", given.get("on_day"), "on-day", 1.0, optional=True, placeholder="Last")
     if rule == "chance-best":
         help = "Also stop once no other arm is likely to be better by more than this."
         stopping["value_remaining"] = percent(
