@@ -48,6 +48,9 @@ class LiveRun:
         steps = np.log(scenario.visitors) / np.log(_GROWTH)
         self.setup = Setup(scenario, policy, (_GROWTH ** np.arange(steps)).astype(np.int64))
         self.replication, self._asked = replication, 0
+        timeline = self.setup.timeline
+        longest_batch = min(np.diff(timeline.events["at"]).max(), timeline.every or scenario.visitors)
+        self._longest_step = int(longest_batch) if timeline.whole_batches else 1
         self._restart()
 
     @property
@@ -60,10 +63,10 @@ class LiveRun:
         if visitor < self._asked:
             self._restart()
         self._asked = visitor
-        if self.t < visitor - 1 and not self.setup.timeline.whole_batches:
-            self.setup.advance(self._block, visitor - 1)
-        if self.t < visitor:
-            self._decide(visitor)
+        if self.t < visitor - self._longest_step:
+            self.setup.advance(self._block, visitor - self._longest_step)
+        while self.t < visitor:
+            self._step()
 
     def history(self) -> History:
         checkpoints = self.setup.timeline.checkpoints
@@ -81,7 +84,8 @@ class LiveRun:
         return only(self.setup.beliefs(self._block), (slice(None), 0))
 
     def open_arms(self) -> NDArray[np.bool_]:
-        return np.asarray(self._block.arms["is_open"].copy())
+        """The arms that the next visitor can see."""
+        return np.asarray(self._block.arms["is_open"] | (self.t == 0))
 
     def call(self) -> tuple[int, int] | None:
         """The arm that the stopping rule has called, and after how many visitors."""
@@ -93,14 +97,13 @@ class LiveRun:
         self._run = self._block.run[0]
         self._run["explains"] = True
         self.decision: Decision | None = None
-        self.setup.advance(self._block, 0)
 
-    def _decide(self, visitor: int) -> None:
+    def _step(self) -> None:
         run, arms = self._run, self._block.arms
-        unseen = (arms["n"][:, 0] == 0) & (arms["unseen_score"] > 0) & arms["is_open"]
+        unseen = (arms["n"][:, 0] == 0) & (arms["unseen_score"] > 0)
         settled, earned = run["winner"][0], self.served()[1].sum()
         settled = run["shipped"][0] if settled == NOBODY else settled
-        self.setup.advance(self._block, visitor)
+        self.setup.advance(self._block, self.t + 1)
         whole = self.setup.timeline.whole_batches
         self.decision = Decision(
             arm=None if whole else int(run["choice"][0]),
@@ -108,7 +111,7 @@ class LiveRun:
             estimates=arms["estimate"][:, 0].astype(float),
             bonuses=arms["bonus"][:, 0].astype(float),
             shares=arms["traffic" if whole else "share"][:, 0].astype(float),
-            unseen=unseen,
+            unseen=unseen & arms["is_open"],
             epsilon=float(run["epsilon"]),
             explored=bool(run["exploits"][0] == 0),
             overruled=bool(run["overruled"]),

@@ -16,6 +16,12 @@ def arm_colour(index: int) -> str:
     return _ARMS[index % len(_ARMS)]
 
 
+def ink_on_arm(index: int) -> str:
+    """Text that reads on an arm's colour."""
+    red, green, blue = bytes.fromhex(arm_colour(index)[1:])
+    return "#14171F" if 0.3 * red + 0.59 * green + 0.11 * blue > 130 else "#FFFFFF"
+
+
 def policy_colour(index: int) -> str:
     return _POLICIES[index % len(_POLICIES)]
 

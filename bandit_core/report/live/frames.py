@@ -1,0 +1,158 @@
+"""One frame of the charts over time: traffic, reward, regret and true rates."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from bandit_core.engine.live import History, LiveRun
+from bandit_core.inference.shares import rounded_shares
+from bandit_core.report.live import specs
+from bandit_core.report.live.specs import Spec
+from bandit_core.report.palette import NEUTRAL, arm_colour, ink_on_arm, policy_colour, policy_dash
+from bandit_core.report.wording import counts_in_days, percent, units
+from bandit_core.scenario import Scenario
+
+Columns = dict[str, Any]
+TITLE_ROOM = 0.22  # the top of each lane
+_POINTS = 64
+
+
+def with_data(spec: Spec, **datasets: Sequence[Columns]) -> Spec:
+    """Each dataset is a list of parts, whose columns broadcast against one another."""
+    return spec | {"datasets": {name: _table(parts) for name, parts in datasets.items()}}
+
+
+def _table(parts: Sequence[Columns]) -> Any:
+    if not parts:
+        return pa.table({"x": pa.array([], pa.float64())})
+    shaped = [np.broadcast_arrays(*part.values()) for part in parts]
+    columns = zip(parts[0], zip(*shaped, strict=True), strict=True)
+    return pa.table({name: np.concatenate([piece.ravel() for piece in pieces]) for name, pieces in columns})
+
+
+def arm_columns(scenario: Scenario, lane: int) -> Columns:
+    """Columns with a row an arm, to broadcast against points."""
+    count = len(scenario.arms)
+    return {
+        "name": np.array([[arm.name] for arm in scenario.arms], object),
+        "colour": np.array([[arm_colour(k)] for k in range(count)], object),
+        "series": (lane * count + np.arange(count, dtype=np.int32))[:, None],
+    }
+
+
+def allocation(scenario: Scenario, runs: Sequence[LiveRun], *, cumulative: bool) -> Spec:
+    bands, names, titles = [], [], []
+    for lane, (label, run) in enumerate(zip(scenario.labels, runs, strict=True)):
+        history, arms = run.history(), arm_columns(scenario, lane)
+        t, shares = _cumulative_shares(history) if cumulative else _recent_shares(run, history)
+        x, edges = _time(scenario, t), lane + 1 - (1 - TITLE_ROOM) * shares.cumsum(axis=0)
+        heights = (1 - TITLE_ROOM) * shares
+        bands.append({"x": x, "y": edges, "y2": edges + heights} | arms)
+        roomy, top = shares[:, -1] > 0.2, int(shares[:, -1].argmax())
+        middles = (edges + heights / 2)[roomy, -1]
+        names.append({"x": x[-1], "y": middles, "text": arms["name"][roomy, 0], "colour": _inks(roomy)})
+        most = f" · {percent(shares[top, -1], 2)} to {scenario.arms[top].name}" if run.t else ""
+        titles.append({"y": float(lane), "text": label + most})
+    spec = specs.allocation(len(runs), _time_title(scenario))
+    return with_data(spec, bands=bands, names=names, titles=titles, markers=_markers(scenario, runs))
+
+
+def _inks(labelled: NDArray[np.bool_]) -> NDArray[np.str_]:
+    return np.array([ink_on_arm(int(k)) for k in np.flatnonzero(labelled)], str)
+
+
+def _grid(t: int) -> NDArray[np.int64]:
+    """Moments that stay put as the run grows, so that the picture doesn't shimmer."""
+    return np.append(np.arange(0, t, 1 << (t // _POINTS).bit_length()), max(t, 1))
+
+
+def _visitors_at(history: History, t: Any) -> NDArray[np.float64]:
+    return np.array([np.interp(t, history.t, visitors) for visitors in history.visitors.T])
+
+
+def _cumulative_shares(history: History) -> tuple[Any, Any]:
+    t = _grid(int(history.t[-1]))
+    return t, _visitors_at(history, t) / t[-1]
+
+
+def _recent_shares(run: LiveRun, history: History) -> tuple[Any, Any]:
+    if 1 < len(history.t) <= _POINTS:  # few enough to show each visitor, or each batch, as a step
+        shares = np.diff(history.visitors, axis=0).T / np.diff(history.t)
+        return history.t.repeat(2)[1:-1], shares.repeat(2, axis=1)
+    t = _grid(run.t)
+    end = np.maximum(t, t[-1] / _POINTS)
+    start = np.maximum(end - np.maximum(np.minimum(end / 4, run.setup.scenario.visitors / 25), 8), 0)
+    return t, (_visitors_at(history, end) - _visitors_at(history, start)) / (end - start)
+
+
+def earnings(scenario: Scenario, runs: Sequence[LiveRun], *, as_regret: bool) -> Spec:
+    histories = [run.history() for run in runs]
+    longest = max(histories, key=lambda history: history.t[-1])
+    curves = [("Best possible\u200b", longest.t, longest.ideal * (not as_regret))]
+    curves += [
+        (label, history.t, history.regret if as_regret else history.reward)
+        for label, history in zip(scenario.labels, histories, strict=True)
+    ]
+    lines = []
+    for name, t, values in curves:
+        moments, width = _grid(int(t[-1])), 2 if lines else 7
+        lines.append({"x": _time(scenario, moments), "y": np.interp(moments, t, values), "name": name, "width": width})
+    words, places = units(scenario.reward), range(len(runs))
+    spec = specs.lines(
+        _time_title(scenario),
+        (words.regret if as_regret else words.reward).capitalize(),
+        False,
+        (f"{NEUTRAL}55", *map(policy_colour, places)),
+        ((), *map(policy_dash, places)),
+    )
+    return with_data(spec, lines=lines, markers=_markers(scenario, runs))
+
+
+def truths(scenario: Scenario, runs: Sequence[LiveRun]) -> Spec:
+    history, places = runs[0].history(), range(len(scenario.arms))
+    t, lines = history.t.repeat(2)[1:-1], []
+    for arm, truth in zip(scenario.arms, history.truth[:-1].repeat(2, axis=0).T, strict=True):
+        is_open = arm.is_open_on(scenario.calendar.day_after(history.t[:-1])).repeat(2)
+        lines.append({"x": _time(scenario, t), "y": np.where(is_open, truth, np.nan), "name": arm.name, "width": 2})
+    title = f"True {units(scenario.reward).level}"
+    styles = tuple(map(arm_colour, places)), tuple(map(policy_dash, places))
+    spec = specs.lines(_time_title(scenario), title, scenario.reward == "conversion", *styles)
+    return with_data(spec, lines=lines, markers=_markers(scenario, runs))
+
+
+def totals(scenario: Scenario, runs: Sequence[LiveRun]) -> Spec:
+    bars, names = [], []
+    for lane, run in enumerate(runs):
+        arms = {name: column[:, 0] for name, column in arm_columns(scenario, lane).items()}
+        shares = run.served()[0] / max(run.t, 1)
+        ends, roomy = shares.cumsum(), shares > 0.12
+        bars.append({"x": ends - shares, "x2": ends, "y": lane + 0.42, "y2": lane + 0.95} | arms)
+        shown = rounded_shares(shares) if run.t else shares
+        text = np.array([f"{percent(share)} {arm.name}" for share, arm in zip(shown, scenario.arms, strict=True)])
+        names.append({"x": (ends - shares / 2)[roomy], "y": lane + 0.69, "text": text[roomy], "colour": _inks(roomy)})
+    titles = [{"y": np.arange(len(runs), dtype=float), "text": np.array(scenario.labels)}]
+    return with_data(specs.totals(len(runs)), bars=bars, names=names, titles=titles)
+
+
+def world_changes(scenario: Scenario) -> list[tuple[float, str]]:
+    """The days on which something happens to an arm, in order."""
+    changes = [(change.day, f"{arm.name} changes") for arm in scenario.arms for change in arm.changes]
+    changes += [(arm.starts_day, f"{arm.name} starts") for arm in scenario.arms if arm.starts_day]
+    changes += [(arm.ends_day, f"{arm.name} ends") for arm in scenario.arms if arm.ends_day]
+    return sorted(changes)
+
+
+def _markers(scenario: Scenario, runs: Sequence[LiveRun]) -> list[Columns]:
+    moments = [(scenario.calendar.visitors_before(day), text) for day, text in world_changes(scenario)]
+    return [{"x": _time(scenario, t), "text": text} for t, text in moments if t <= runs[0].t]
+
+
+def _time(scenario: Scenario, visitors: Any) -> NDArray[np.float64]:
+    return scenario.calendar.day_after(visitors) if counts_in_days(scenario) else np.asarray(visitors, float)
+
+
+def _time_title(scenario: Scenario) -> str:
+    return "Days" if counts_in_days(scenario) else "Visitors"

@@ -1,0 +1,137 @@
+"""Why a policy did what it just did, from the engine's own record of the decision."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_core.engine.live import Decision, LiveRun
+from bandit_core.inference.shares import rounded_shares
+from bandit_core.numerics.posterior import CONVERSION
+from bandit_core.report.wording import counts_in_days, level, listed, number, percent, units
+from bandit_core.scenario import Scenario
+
+MOST_ARMS_LISTED = 4
+
+
+class Reason(NamedTuple):
+    sentence: str
+    figures: list[tuple[int, str]]  # arms, strongest first, and the number that each one had
+
+
+def reason(run: LiveRun) -> Reason:
+    scenario, decision = run.setup.scenario, run.decision
+    if decision is None:
+        return Reason("No visitor yet.", [])
+    if decision.arm is None:
+        return Reason(_about_the_batch(run, decision), _shares(run, decision))
+    if decision.overruled:
+        why, figures = _overruling(run, decision), []
+    elif decision.unseen[decision.arm]:
+        why, figures = "it had no results yet, and every arm is tried first", []
+    else:
+        why, figures = _BY_FORM[run.setup.policy.form](run, decision)
+    outcome = f"Reward {number(decision.reward)}."
+    if scenario.reward == "conversion":
+        outcome = "Converted." if decision.reward else "No conversion."
+    return Reason(f"Showed {scenario.arms[decision.arm].name}: {why}. {outcome}", figures)
+
+
+def _shown(run: LiveRun, value: float) -> str:
+    return level(value, "conversion" if run.setup.family == CONVERSION else run.setup.scenario.reward)
+
+
+def _ranked(run: LiveRun, scores: np.ndarray, describe: Callable[[int], str]) -> list[tuple[int, str]]:
+    assert run.decision
+    rivals = run.open_arms() & np.isfinite(scores)
+    order = [int(k) for k in np.argsort(-scores, kind="stable") if rivals[k]]
+    kept = [k for place, k in enumerate(order) if place < MOST_ARMS_LISTED or k == run.decision.arm]
+    return [(k, describe(k)) for k in kept]
+
+
+def _by_index(run: LiveRun, decision: Decision) -> Reason:
+    scores, has_bonus = decision.estimates + decision.bonuses, bool(decision.bonuses.any())
+
+    def describe(k: int) -> str:
+        estimate = _shown(run, decision.estimates[k])
+        return f"{estimate} + {_shown(run, decision.bonuses[k])} = {_shown(run, scores[k])}" if has_bonus else estimate
+
+    is_tied = (scores[run.open_arms()] == scores[decision.arm]).sum() > 1
+    score = "estimate plus bonus" if has_bonus else "estimate"
+    why = f"it won a tie for the highest {score}" if is_tied else f"it had the highest {score}"
+    if decision.epsilon:
+        coin = f"the coin (ε = {percent(decision.epsilon, 2)}) said"
+        why = f"{coin} explore, so any arm would do" if decision.explored else f"{coin} exploit, and {why}"
+    return Reason(why, _ranked(run, scores, describe))
+
+
+def _by_draws(run: LiveRun, decision: Decision) -> Reason:
+    why = "its draw from the posterior (▲) was the highest"
+    if decision.explored:
+        why = f"the coin ({percent(decision.epsilon, 2)}) said to try the closest challenger to the highest draw (▲)"
+    return Reason(why, _ranked(run, decision.estimates, lambda k: _shown(run, decision.estimates[k])))
+
+
+def _by_weights(run: LiveRun, decision: Decision) -> Reason:
+    return Reason("it came up at random, with these chances", _shares(run, decision))
+
+
+def _shares(run: LiveRun, decision: Decision) -> list[tuple[int, str]]:
+    shown = rounded_shares(decision.shares)
+    return _ranked(run, decision.shares, lambda k: percent(shown[k]))
+
+
+_BY_FORM = {"index": _by_index, "posterior": _by_draws, "weights": _by_weights}
+
+
+def _overruling(run: LiveRun, decision: Decision) -> str:
+    if decision.settled == decision.arm:
+        return "it has been called the winner" if run.call() else "it led the test, and has been shipped"
+    return f"this visitor went to {listed(_reservations(run), 'or')}"
+
+
+def _about_the_batch(run: LiveRun, decision: Decision) -> str:
+    if decision.settled is not None:
+        return f"Gave the last batch to the arm that was {'called the winner' if run.call() else 'shipped'}."
+    rule = {"index": "its scores", "posterior": "each arm's chance of being best", "weights": "its weights"}
+    after = f", after {listed(reservations)}" if (reservations := _reservations(run)) else ""
+    return f"Split the last batch by {rule[run.setup.policy.form]}{after}."
+
+
+def _reservations(run: LiveRun) -> list[str]:
+    scenario = run.setup.scenario
+    allocation = scenario.allocation_for(run.setup.policy)
+    kinds = {
+        "the floor": allocation.floor,
+        "the burn-in": allocation.burn_in,
+        "a late arm's share": any(arm.starts_day for arm in scenario.arms),
+    }
+    return [words for words, applies in kinds.items() if applies]
+
+
+def score_line(run: LiveRun) -> str:
+    """What a policy has earned and lost, and what it has called."""
+    scenario, history = run.setup.scenario, run.history()
+    line = f"{number(history.reward[-1])} {units(scenario.reward).reward}, {number(history.regret[-1])} lost"
+    if call := run.call():
+        line += f" · called {scenario.arms[call[0]].name} after {moment(scenario, call[1])}"
+    return line
+
+
+def moment(scenario: Scenario, t: int) -> str:
+    visitors = f"{t:,} visitor{'s' * (t != 1)}"
+    days = number(float(scenario.calendar.day_after(t)))
+    return f"{days} day{'s' * (days != '1')} ({visitors})" if counts_in_days(scenario) else visitors
+
+
+def headline(scenario: Scenario, runs: Sequence[LiveRun]) -> str:
+    t, regrets = min(run.t for run in runs), np.array([run.history().regret[-1] for run in runs])
+    if t == 0:
+        return "Each policy must find the best arm while it serves the same visitors."
+    after = f"After {moment(scenario, t)}"
+    if regrets.max() == 0:
+        return f"{after}, nothing has been lost to a worse arm."
+    leaders = [label for label, regret in zip(scenario.labels, regrets, strict=True) if regret == regrets.min()]
+    who = f"{listed(leaders)} {'has' if len(leaders) == 1 else 'have'}"
+    amount = f"{number(regrets.min())} {'conversions' if scenario.reward == 'conversion' else 'in reward'}"
+    return f"{after}, {who} lost {'the least: ' if len(leaders) < len(runs) else ''}{amount}."

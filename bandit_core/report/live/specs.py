@@ -1,0 +1,84 @@
+"""Vega-Lite specs. Names and colours come with the data, because a changed spec remounts its chart."""
+
+import functools
+from typing import Any
+
+import altair as alt
+
+from bandit_core.report.palette import NEUTRAL
+
+Spec = dict[str, Any]
+_COLOUR = alt.Color("colour:N", scale=None)
+
+
+def _layer(dataset: str) -> alt.Chart:
+    return alt.Chart(alt.NamedData(dataset))
+
+
+def _x(title: str, format: str = ",~r") -> alt.X:
+    axis = alt.Axis(format=format, grid=False, tickCount=5, labelFlush=True)
+    return alt.X("x:Q", title=title, scale=alt.Scale(nice=False, zero=False), axis=axis)
+
+
+def _lane_y(lanes: int) -> alt.Y:
+    return alt.Y("y:Q", scale=alt.Scale(domain=[lanes, 0], nice=False), axis=None)
+
+
+def _lane_titles(lanes: int) -> alt.Chart:
+    title = _layer("titles").mark_text(align="left", baseline="top", dy=3, fontSize=12, fontWeight=600, limit=340)
+    return title.encode(x=alt.value(0), y=_lane_y(lanes), text="text:N", color=alt.value("currentColor"))
+
+
+def _markers(x: alt.X) -> list[alt.Chart]:
+    """Moments at which the world changed."""
+    return [_layer("markers").mark_rule(color=NEUTRAL, strokeDash=[3, 3], strokeWidth=1.5).encode(x, tooltip="text:N")]
+
+
+def _finished(*layers: alt.Chart) -> Spec:
+    spec = alt.layer(*layers, padding={"left": 2, "right": 8, "top": 2, "bottom": 2}).to_dict(validate=False)
+    return spec | {"config": {"axis": {"labelPadding": 3, "titlePadding": 4, "titleFontSize": 12}}}
+
+
+@functools.lru_cache(64)
+def allocation(lanes: int, time_title: str) -> Spec:
+    x, y = _x(time_title), _lane_y(lanes)
+    bands = _layer("bands").mark_area(aria=False).encode(x, y, _COLOUR, y2="y2:Q", detail="series:N", tooltip="name:N")
+    names = _layer("names").mark_text(align="right", dx=-6, fontSize=11, fontWeight=600, limit=160)
+    return _finished(bands, *_markers(x), names.encode(x, y, _COLOUR, text="text:N"), _lane_titles(lanes))
+
+
+@functools.lru_cache(64)
+def densities(lanes: int, title: str, is_rate: bool) -> Spec:
+    x, y = _x(title, ".6~p" if is_rate else ",.8~r"), _lane_y(lanes)
+    curves = _layer("curves").encode(x, y, _COLOUR, detail="series:N")
+    return _finished(
+        _layer("floors").mark_rule(color=NEUTRAL, opacity=0.4, aria=False).encode(x, y, x2="x2:Q"),
+        curves.mark_area(opacity=0.28, aria=False).encode(y2="y2:Q", tooltip="name:N"),
+        curves.mark_line(strokeWidth=1.5, aria=False),
+        _layer("truths").mark_rule(strokeDash=[3, 2], strokeWidth=1.5).encode(x, y, _COLOUR, y2="y2:Q"),
+        _layer("draws").mark_point(shape="triangle-up", filled=True, size=110, opacity=1).encode(x, y, _COLOUR),
+        _layer("names").mark_text(dy=-7, fontSize=11, limit=90, color="currentColor").encode(x, y, text="text:N"),
+        _lane_titles(lanes),
+    )
+
+
+@functools.lru_cache(64)
+def lines(
+    time_title: str, title: str, is_rate: bool, colours: tuple[str, ...], dashes: tuple[tuple[int, ...], ...]
+) -> Spec:
+    x = _x(time_title)
+    y = alt.Y("y:Q", title=title, axis=alt.Axis(format=".4~p" if is_rate else ",.6~r", tickCount=4, minExtent=40))
+    legend = alt.Legend(orient="top-left", title=None, symbolType="stroke", symbolSize=400, symbolLimit=9, offset=4)
+    colour = alt.Color("name:N", sort=None, scale=alt.Scale(range=list(colours)), legend=legend)
+    patterns = alt.Scale(range=[list(dash or (1, 0)) for dash in dashes])
+    dash = alt.StrokeDash("name:N", sort=None, scale=patterns, legend=legend)
+    width = alt.StrokeWidth("width:Q", scale=None)
+    return _finished(_layer("lines").mark_line().encode(x, y, colour, dash, width, tooltip="name:N"), *_markers(x))
+
+
+@functools.lru_cache(64)
+def totals(lanes: int) -> Spec:
+    x, y = _x("Share of all visitors so far", ".0%"), _lane_y(lanes)
+    bars = _layer("bars").mark_rect(stroke="white", strokeWidth=0.5).encode(x, y, _COLOUR, x2="x2:Q", y2="y2:Q")
+    names = _layer("names").mark_text(fontSize=11, fontWeight=600, limit=110)
+    return _finished(bars.encode(tooltip="name:N"), names.encode(x, y, _COLOUR, text="text:N"), _lane_titles(lanes))

@@ -1,0 +1,75 @@
+"""The buttons above the charts. They sit outside the streaming fragment, so a click is never lost."""
+
+import streamlit as st
+
+from bandit_core.models import InputError
+from bandit_core.scenario import Scenario
+from pages.components.guard import check_live
+from pages.components.live.player import Player
+
+SPEEDS = {0.25: "¼×", 1.0: "1×", 4.0: "4×", 16.0: "16×"}
+
+
+def player_for(scenario: Scenario) -> Player:
+    """The viewer's player. After an edit it starts afresh or, if it was paused, returns to the same visitor."""
+    run = st.query_params.get("run", "0")
+    if not (run.isascii() and run.isdigit() and len(run) < 9):
+        raise InputError("This link's run number is damaged.")
+    last: Player | None = st.session_state.get("player")
+    if last and (last.scenario, last.replication) == (scenario, int(run)):
+        return last
+    check_live(scenario)
+    st.session_state.player = player = Player(scenario, int(run))
+    if last and last.replication == player.replication and not (last.is_playing or last.is_finished):
+        player.go_to(last.t)
+    return player
+
+
+def buttons(player: Player) -> float:
+    """Returns the speed."""
+
+    def go_to_typed() -> None:
+        player.go_to(st.session_state.go_to or 0)
+        st.session_state.go_to = None
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        label, icon, action = (
+            ("Pause", "pause", player.pause) if player.is_playing else ("Play", "play_arrow", player.play)
+        )
+        st.button(label, icon=f":material/{icon}:", type="primary", on_click=action, width=96, key=label)
+        step = "Next update" if player.steps_by_batch else "Step"
+        st.button(step, icon=":material/step:", on_click=player.step, disabled=player.is_finished)
+        st.button("Restart", icon=":material/replay:", on_click=player.restart)
+        end = (player.scenario.visitors,)
+        st.button(
+            "Skip to end", icon=":material/skip_next:", on_click=player.go_to, args=end, disabled=player.is_finished
+        )
+        speed = st.segmented_control(
+            "Speed", SPEEDS, default=1.0, format_func=SPEEDS.__getitem__, required=True, label_visibility="collapsed"
+        )
+        st.number_input(
+            "Go to visitor",
+            min_value=0,
+            value=None,
+            placeholder="Go to visitor",
+            label_visibility="collapsed",
+            width=170,
+            key="go_to",
+            on_change=go_to_typed,
+        )
+    return speed
+
+
+def scrubber(player: Player) -> None:
+    """Disabled while the run moves, or stale positions would echo back and rewind it."""
+    st.session_state.scrubber = player.t
+    st.slider(
+        "Visitor",
+        0,
+        player.scenario.visitors,
+        format="localized",
+        label_visibility="collapsed",
+        disabled=player.is_moving,
+        key="scrubber",
+        on_change=lambda: None if player.is_moving else player.go_to(st.session_state.scrubber),
+    )

@@ -1,0 +1,77 @@
+"""Playback: where the runs are, where they are headed, and how fast."""
+
+import math
+import threading
+import time
+
+from bandit_core.engine.live import LiveRun
+from bandit_core.engine.timeline import batch_size, draws_whole_batches, visitors_per_step
+from bandit_core.scenario import Scenario
+
+FRAME_SECONDS = 0.1
+_WORK_SECONDS = 0.06  # a long jump is spread over frames, so the page never stops answering
+
+
+class Player:
+    def __init__(self, scenario: Scenario, replication: int) -> None:
+        self.scenario, self.replication = scenario, replication
+        self.runs = [LiveRun(scenario, policy, replication) for policy in scenario.policies]
+        self.is_playing, self._target, self._reached = True, 0.0, 0
+        self._last_frame: float | None = None
+        self._lock = threading.Lock()  # a click starts a new script while the last may still be in `tick`
+        policies = scenario.policies
+        self._stride = int(2**16 / len(scenario.arms) * min(visitors_per_step(scenario, p) for p in policies))
+        self.steps_by_batch = all(draws_whole_batches(scenario, policy) for policy in policies)
+        self._slowest = 2 * min(batch_size(scenario, p) for p in policies) if self.steps_by_batch else 5
+
+    @property
+    def t(self) -> int:
+        return min(run.t for run in self.runs)
+
+    @property
+    def is_finished(self) -> bool:
+        return self.t >= self.scenario.visitors
+
+    @property
+    def is_moving(self) -> bool:
+        return self.is_playing or self._reached != int(self._target)
+
+    def play(self) -> None:
+        self.go_to(0 if self.is_finished else self.t, playing=True)
+
+    def pause(self) -> None:
+        self.go_to(self.t)
+
+    def step(self) -> None:
+        self.go_to(self.t + 1)
+
+    def restart(self) -> None:
+        self.go_to(0, playing=True)
+
+    def go_to(self, visitor: int, *, playing: bool = False) -> None:
+        with self._lock:
+            self._target, self.is_playing, self._last_frame = min(visitor, self.scenario.visitors), playing, None
+
+    def tick(self, speed: float) -> None:
+        with self._lock:
+            now = time.monotonic()
+            if self.is_playing and self._last_frame is not None:
+                arrived = speed * self._visitors_a_second() * min(now - self._last_frame, 0.5)
+                self._target = min(self._target + arrived, self.scenario.visitors)
+            self._last_frame = now
+            self._catch_up(now + _WORK_SECONDS)
+            self.is_playing = self.is_playing and not self.is_finished
+
+    def _visitors_a_second(self) -> float:
+        """A few at first, to show the early learning. The pace then grows, so that any run takes about a minute."""
+        horizon = self.scenario.visitors
+        return max(self._slowest, min(self._target * max(0.2, math.log10(horizon) / 20), horizon / 25))
+
+    def _catch_up(self, deadline: float) -> None:
+        while self._reached != int(self._target):
+            behind = self._reached < self._target
+            self._reached = min(int(self._target), self._reached * behind + self._stride)
+            for run in self.runs:
+                run.seek(self._reached)
+            if time.monotonic() > deadline:
+                return
