@@ -2,25 +2,28 @@
 
 import concurrent.futures
 import itertools
+import pickle
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numba
 import numpy as np
 
-from bandit_core.engine.budget import check_memory
+from bandit_core.engine.budget import check_memory, steps_per_run
 from bandit_core.engine.outcome import RUNS_WITH_CURVES, Outcome
 from bandit_core.engine.setup import Setup
 from bandit_core.engine.state import LANES
 from bandit_core.engine.timeline import visitors_per_step
 from bandit_core.models import InputError
+from bandit_core.plugins.packing import pack
 from bandit_core.policies import Policy
 from bandit_core.scenario import Scenario
 
 CURVE_POINTS = 100
 _STEPS_PER_SLICE = 2**16  # times arms, between looks at the cancel flag: a few dozen milliseconds
+_STEPS_PER_PARCEL = 10**8  # sent to another process at a time: enough to dwarf the cost of sending
 
 
 class Task(NamedTuple):
@@ -50,6 +53,16 @@ def run_block(setup: Setup, first: int, done: int, on_slice: Callable[[int], Non
     return Outcome.of_block(setup, block, runs, keep_curves=done < RUNS_WITH_CURVES)
 
 
+def _run_here(setup: Setup, first: int, on_slice: Callable[[int], None], blocks: range) -> list[Outcome]:
+    return [run_block(setup, first, done, on_slice) for done in blocks]
+
+
+def _run_elsewhere(parcel: bytes, blocks: range) -> list[Outcome]:
+    task: Task = pickle.loads(parcel)
+    setup = task.setup()
+    return [run_block(setup, task.first, done) for done in blocks]
+
+
 class Job:
     """Tasks under way. Leaving the `with` block stops whatever is unfinished.
 
@@ -70,15 +83,15 @@ class Job:
         cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # those that this process may use
         workers, setups = min(workers or cores, 4 * cores), [task.setup() for task in tasks]
         check_memory(setups, workers)
-        self._stopped, self._lock, self._is_local = threading.Event(), threading.Lock(), executor is None
+        self._stopped, self._lock, self._owns_executor = threading.Event(), threading.Lock(), executor is None
         self._decisions = sum(task.scenario.visitors * task.scenario.replications for task in tasks)
         self._decided = 0
         self._executor = executor or ThreadPoolExecutor(workers, "bandit-arena")
-        self._futures: list[list[Future[Outcome]]] = [[] for _ in tasks]
-        blocks = [(i, done) for i, task in enumerate(tasks) for done in range(0, task.scenario.replications, LANES)]
-        for i, done in sorted(blocks, key=lambda block: block[1]) if abreast else blocks:
-            on_slice = self._on_slice if self._is_local else None
-            self._futures[i].append(self._executor.submit(run_block, setups[i], tasks[i].first, done, on_slice))
+        self._is_local = isinstance(self._executor, ThreadPoolExecutor)
+        self._futures: list[list[Future[list[Outcome]]]] = [[] for _ in tasks]
+        calls = [(i, call) for i, task in enumerate(tasks) for call in self._calls(task, setups[i])]
+        for i, call in sorted(calls, key=lambda entry: entry[1][-1].start) if abreast else calls:
+            self._futures[i].append(self._executor.submit(*call))
         self._pending = set(itertools.chain(*self._futures))
 
     def __enter__(self) -> Self:
@@ -88,7 +101,7 @@ class Job:
         self._stopped.set()
         for future in self._pending:
             future.cancel()
-        if self._is_local:
+        if self._owns_executor:
             self._executor.shutdown(wait=False)
 
     def wait(self, seconds: float | None = None) -> bool:
@@ -109,11 +122,31 @@ class Job:
 
     def outcome(self, task: int) -> Outcome | None:
         """A task's runs so far: an unbroken stretch from its first, or None."""
-        parts = [future.result() for future in itertools.takewhile(Future.done, self._futures[task])]
+        parts = [part for future in itertools.takewhile(Future.done, self._futures[task]) for part in future.result()]
         return Outcome.joined(parts) if parts else None
+
+    def _calls(self, task: Task, setup: Setup) -> list[tuple[Any, ...]]:
+        """A task in pieces: each a function and its arguments, the last of which is a range of blocks."""
+        blocks = range(0, task.scenario.replications, LANES)
+        if self._is_local:
+            return [(_run_here, setup, task.first, self._on_slice, blocks[i : i + 1]) for i in range(len(blocks))]
+        parcel = pack(task, (task.policy, *task.scenario.policies))
+        size = max(int(_STEPS_PER_PARCEL / LANES / steps_per_run(task.scenario, task.policy)), 1)
+        return [(_run_elsewhere, parcel, blocks[i : i + size]) for i in range(0, len(blocks), size)]
 
     def _on_slice(self, decisions: int) -> None:
         if self._stopped.is_set():
             raise CancelledError
         with self._lock:
             self._decided += decisions
+
+
+def run_tasks(
+    tasks: Sequence[Task], workers: int | None, executor: Executor | None, progress: Callable[[float], None] | None
+) -> list[Outcome]:
+    """Run a job to its end, telling `progress` the share done a few times a second."""
+    with Job(tasks, workers, executor) as job:
+        while not job.wait(0.2):
+            if progress:
+                progress(job.progress)
+        return list(filter(None, map(job.outcome, range(len(tasks)))))

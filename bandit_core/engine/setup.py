@@ -15,10 +15,10 @@ from bandit_core.engine.worlds import batches, visitors
 from bandit_core.inference.beliefs import posteriors
 from bandit_core.inference.contest import ENTRANT
 from bandit_core.inference.sequential import tuning_for
-from bandit_core.models import InputError
 from bandit_core.numerics.jit import compiled
 from bandit_core.numerics.posterior import CONVERSION, FAMILIES, TOTAL, N, Posterior
 from bandit_core.numerics.streams import scrambled, tags_for
+from bandit_core.plugins.blame import gave_nan
 from bandit_core.policies import NEVER, Policy
 from bandit_core.scenario import Scenario
 
@@ -81,8 +81,8 @@ class Setup:
         """Serve visitors up to number `until`, which must not have been reached yet."""
         self._stages = self._stages or self.stages()
         compiled(loop.advance, state.ADVANCE, entry=True)(block, min(until, self.scenario.visitors), *self._stages)
-        if block.run["gave_nan"][0]:
-            raise InputError(f"a rule of policy '{self.policy.kind}' gave NaN, or an improper posterior")
+        if block.run["gave_nan"].any():
+            raise gave_nan(type(self.policy))
 
     def beliefs(self, block: Block) -> Posterior:
         """The policy's posteriors, as arrays of (arm, lane)."""

@@ -5,7 +5,7 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bandit_core.engine.jobs import Job, Task
+from bandit_core.engine.jobs import Task, run_tasks
 from bandit_core.engine.outcome import Calls, Figure, Outcome
 from bandit_core.engine.state import NOBODY
 from bandit_core.scenario import Scenario
@@ -73,8 +73,5 @@ def simulate(
 
     `progress` is called a few times a second with the share of the work that is done.
     """
-    with Job([Task(scenario, policy) for policy in scenario.policies], workers, executor) as job:
-        while not job.wait(0.2):
-            if progress:
-                progress(job.progress)
-        return Result(scenario, tuple(filter(None, map(job.outcome, range(len(scenario.policies))))))
+    tasks = [Task(scenario, policy) for policy in scenario.policies]
+    return Result(scenario, tuple(run_tasks(tasks, workers, executor, progress)))

@@ -55,6 +55,7 @@ def formula(function: Function) -> Function:
     code = function.__code__
     literals = tuple(np.float32(value) if isinstance(value, float) else value for value in code.co_consts)
     body = FunctionType(code.replace(co_consts=literals), function.__globals__, closure=function.__closure__)
+    body.__defaults__ = function.__defaults__
     return _register(function, body, inlined=True)
 
 

@@ -4,6 +4,7 @@ Rules are static methods that read like their formulas. The engine compiles them
 derives choosing, traffic shares and explanations from them. They never see the true rates.
 """
 
+import importlib
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 import numpy as np
@@ -13,6 +14,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from bandit_core.models import InputError, Model, Name
 from bandit_core.numerics.maths import Real
 from bandit_core.numerics.posterior import Posterior
+from bandit_core.policies._mistakes import check_class, is_plugin
 
 Settings: TypeAlias = Any  # the policy's numeric parameters by name; one left unset is NaN
 NEVER = np.float32(-1e30)  # the preference of an arm that gets no traffic
@@ -72,12 +74,18 @@ class Policy(Model):
 
     @classmethod
     def __pydantic_init_subclass__(cls, **_: Any) -> None:
+        if "kind" in cls.model_fields:
+            raise InputError('write kind = "my-policy", with no type')
         if "kind" not in vars(cls):
             return
+        if is_plugin(cls):
+            check_class(cls)
+            importlib.import_module(f"{__package__}._catalogue").catalogue()  # so that a clash shows here
         if len(cls.parameters()) > MOST_PARAMETERS:
             raise InputError(f"{cls.kind} has more than {MOST_PARAMETERS} parameters")
-        if cls.kind in DEFINED and DEFINED[cls.kind].__module__ != cls.__module__:
-            raise InputError(f"there is already a policy of kind '{cls.kind}'")
+        earlier = DEFINED.get(cls.kind, cls)  # a notebook may define the same class again
+        if (earlier.__module__, earlier.__qualname__) != (cls.__module__, cls.__qualname__):
+            raise InputError(f"there is already a policy of kind '{cls.kind}'. Give this one another kind")
         cls.title = vars(cls).get("title", cls.kind)
         DEFINED[cls.kind] = cls
 

@@ -7,18 +7,16 @@ from collections.abc import Callable
 from types import FunctionType, ModuleType
 from typing import Any
 
-from numba.core.errors import NumbaError
-
 from bandit_core.engine.forms import index, learning, posterior, weights
 from bandit_core.engine.state import DECIDE, STEP
-from bandit_core.models import InputError
 from bandit_core.numerics.jit import compiled, formula, inline
+from bandit_core.plugins.adapting import Adapter
+from bandit_core.plugins.blame import not_compiled
 from bandit_core.policies import Policy
 from bandit_core.policies._contract import MOST_PARAMETERS
+from bandit_core.policies._mistakes import PER_UPDATE, PER_VISITOR, is_plugin
 
 FORMS = {"index": index, "posterior": posterior, "weights": weights}
-PER_VISITOR = ("estimate", "bonus", "belief", "challenge", "preference", "exploring")
-PER_UPDATE = ("learn", "ships")
 
 
 def defines(kind: type[Policy], rule: str) -> bool:
@@ -35,14 +33,14 @@ def learning_stage(kind: type[Policy], family: int) -> Any:
 
 
 def _stage(template: Callable[..., None], signature: Any, kind: type[Policy], family: int) -> Any:
-    is_plugin = _rules(kind, family).is_plugin
+    bound = _bound(template, kind, family)
     try:
         # Nothing watches a plugin's source for changes, so its code isn't kept on disk.
-        return compiled(_bound(template, kind, family), signature, keep=not is_plugin)
-    except NumbaError as error:
-        if not is_plugin:
+        return compiled(bound, signature, keep=not is_plugin(kind))
+    except Exception as error:  # not all of Numba's errors share a base
+        if not is_plugin(kind):
             raise
-        raise InputError(f"policy '{kind.kind}' can't be compiled: {error}") from error
+        raise not_compiled(kind, error, per_update=signature is STEP) from None
 
 
 @functools.cache
@@ -65,7 +63,7 @@ def _rules(kind: type[Policy], family: int) -> Any:
         **{name: _compilable(getattr(kind, name), inline) for name in PER_UPDATE},
         Settings=namedtuple("Settings", names),
         family=family,
-        is_plugin=not kind.__module__.startswith("bandit_core."),
+        is_plugin=is_plugin(kind),
     )
     return rules
 
@@ -73,4 +71,4 @@ def _rules(kind: type[Policy], family: int) -> Any:
 @functools.cache
 def _compilable(rule: Callable[..., Any], register: Callable[..., Any]) -> Any:
     """Policies inherit rules, and each must be registered only once."""
-    return register(rule)
+    return Adapter(single=register is formula).function(rule) if is_plugin(rule) else register(rule)

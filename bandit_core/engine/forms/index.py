@@ -32,7 +32,7 @@ def choose(run: Any, arms: Any, entrants: Any) -> None:
             if explains:
                 arm.estimate[lane], arm.bonus[lane] = estimate, bonus
             score = (estimate + bonus) * run.exploits[lane] if explores else estimate + bonus
-            contest(run, lane, unless_unseen(rules, run, score, arm.n[lane], unseen_score), k, key)
+            contest(run, lane, unless_unseen(rules, run, lane, score, arm.n[lane], unseen_score), k, key)
 
 
 def weigh(run: Any, arms: Any, entrants: Any) -> None:
@@ -41,5 +41,5 @@ def weigh(run: Any, arms: Any, entrants: Any) -> None:
         unseen_score = arm.unseen_score
         for lane in lanes_of(run):
             arm.estimate[lane], arm.bonus[lane] = estimate, bonus = _terms(rules, clock, settings, run, arm, lane)
-            arm.share[lane] = unless_unseen(rules, run, estimate + bonus, arm.n[lane], unseen_score)
+            arm.share[lane] = unless_unseen(rules, run, lane, estimate + bonus, arm.n[lane], unseen_score)
     scores_to_shares(rules, clock, settings, run, arms, False)

@@ -23,7 +23,12 @@ explores = False
 def _belief(rules: Any, clock: Any, settings: Any, run: Any, arm: Any, lane: int) -> Posterior:
     seen, now = arm_at(rules.family, clock, run, arm, lane), now_at(rules.family, clock, run, lane)
     belief: Posterior = rules.belief(seen, now, settings)
-    return belief
+    a, b, scale, one = np.float32(belief.a), np.float32(belief.b), np.float32(belief.scale), np.float32(1)
+    if rules.is_plugin:  # a draw from an improper posterior might never end
+        is_proper = (a > 0) & (b > 0) & (a + b < np.float32(math.inf)) & (scale > 0)
+        run.gave_nan[lane] |= ~is_proper & (seen.n > 0)
+        a, b, scale = (a if is_proper else one), (b if is_proper else one), (scale if is_proper else one)
+    return Posterior(rules.family, a, b, np.float32(belief.centre), scale)
 
 
 def choose(run: Any, arms: Any, entrants: Any) -> None:
@@ -45,7 +50,7 @@ def choose(run: Any, arms: Any, entrants: Any) -> None:
         for lane in lanes_of(run):
             belief = Posterior(rules.family, run.a[lane], run.b[lane], run.centre[lane], run.scale[lane])
             arm.estimate[lane] = draw = value_at(belief, arm.estimate[lane])
-            contest(run, lane, unless_unseen(rules, run, draw, arm.n[lane], unseen_score), k, tie)
+            contest(run, lane, unless_unseen(rules, run, lane, draw, arm.n[lane], unseen_score), k, tie)
     if explores:
         _choose_challengers(rules, clock, settings, run, arms)
 
@@ -104,10 +109,10 @@ def weigh(run: Any, arms: Any, entrants: Any) -> None:
             arm.share[lane] = 0
             if arm.is_open and (arm.unseen_score if arm.n[lane] == 0 else np.float32(0)) == standing:
                 belief = _belief(rules, clock, settings, run, arm, lane)
-                run.gave_nan |= not (belief.a > 0 and belief.b > 0 and belief.scale > 0)
+                run.gave_nan[lane] |= not (belief.a > 0 and belief.b > 0 and belief.scale > 0)
                 enter(entrants[count], k, belief)
                 count += 1
-        if run.gave_nan:
+        if run.gave_nan[lane]:
             return
         if standing == 0:
             sweep(entrants[:count], rules.family, COARSE)

@@ -8,7 +8,7 @@ import numpy as np
 from bandit_core.engine.state import ARM_BITS, UNSEEN, lanes_of
 from bandit_core.engine.view import now_at
 from bandit_core.numerics.jit import formula, inline
-from bandit_core.numerics.maths import Real, exp, larger
+from bandit_core.numerics.maths import Real, exp, larger, smaller
 from bandit_core.numerics.streams import COIN, TIE, Bits, key_for, uniform
 from bandit_core.policies import NEVER
 
@@ -17,7 +17,11 @@ LOWEST = np.float32(-math.inf)
 
 @formula
 def epsilon_at(rules: Any, clock: Any, settings: Any, run: Any, lane: int) -> Real:
-    return np.float32(rules.exploring(now_at(rules.family, clock, run, lane), settings))
+    epsilon = np.float32(rules.exploring(now_at(rules.family, clock, run, lane), settings))
+    if rules.is_plugin:
+        run.gave_nan[lane] |= epsilon != epsilon
+        return smaller(larger(epsilon, 0.0), 1.0)
+    return epsilon
 
 
 @formula
@@ -31,10 +35,10 @@ def toss(rules: Any, clock: Any, settings: Any, run: Any) -> None:
 
 
 @formula
-def unless_unseen(rules: Any, run: Any, score: Real, n: Real, unseen_score: Real) -> Real:
+def unless_unseen(rules: Any, run: Any, lane: int, score: Real, n: Real, unseen_score: Real) -> Real:
     forced = (n == 0.0) & (unseen_score != 0.0)
     if rules.is_plugin:
-        run.gave_nan |= (score != score) & ~forced
+        run.gave_nan[lane] |= (score != score) & ~forced
     return unseen_score if forced else score
 
 

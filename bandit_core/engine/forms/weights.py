@@ -21,7 +21,7 @@ def _share_out(rules: Any, run: Any, arms: Any) -> None:
         for lane in lanes_of(run):
             seen, now = arm_at(rules.family, clock, run, arm, lane), now_at(rules.family, clock, run, lane)
             preference = np.float32(rules.preference(seen, now, settings))
-            arm.share[lane] = unless_unseen(rules, run, preference, seen.n, unseen_score)
+            arm.share[lane] = unless_unseen(rules, run, lane, preference, seen.n, unseen_score)
     scores_to_shares(rules, clock, settings, run, arms, True)
 
 

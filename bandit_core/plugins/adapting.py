@@ -1,0 +1,129 @@
+"""Readying everyday Python for the kernels.
+
+Built-in rules are written for the compiler. A user's may say `2 * math.log(now.t)` or call a plain
+function, so it is copied with stand-ins that compile, stay in single precision, and vectorise.
+"""
+
+import dis
+import itertools
+import math
+import sys
+from types import CellType, CodeType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
+
+from bandit_core.numerics import maths
+from bandit_core.numerics.jit import formula, inline
+from bandit_core.numerics.maths import Real
+from bandit_core.policies._mistakes import PolicyError, names_in
+
+_LIBRARIES = {"bandit_core", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
+_INFINITY, _NAN = np.float32(math.inf), np.float32(math.nan)
+
+
+# The quick series assume a sensible argument. These give infinity or NaN where `math` would fail.
+@formula
+def _log(x: Real) -> Real:
+    beyond = -_INFINITY if x == 0.0 else (x if x > 0.0 else _NAN)
+    return maths.log(np.float32(x)) if (x > 0.0) & (x < _INFINITY) else np.float32(beyond)
+
+
+@formula
+def _log_to_base(x: Real, base: Real = None) -> Real:
+    return _log(x) if base is None else _log(x) / _log(base)
+
+
+@formula
+def _log1p(x: Real) -> Real:
+    return maths.log1p(np.float32(x)) if (x > -1.0) & (x < _INFINITY) else _log(x + 1.0)
+
+
+@formula
+def _exp(x: Real) -> Real:
+    return maths.exp(np.float32(x)) if x == x else _NAN
+
+
+@formula
+def _expm1(x: Real) -> Real:
+    return maths.expm1(np.float32(x)) if x == x else _NAN
+
+
+_STAND_INS: dict[Any, Any] = {
+    getattr(module, name): stand_in
+    for name, stand_in in {"log": _log, "log1p": _log1p, "exp": _exp, "expm1": _expm1, "sqrt": np.sqrt}.items()
+    for module in (math, np, maths)
+} | {math.log: _log_to_base}
+
+
+class Adapter:
+    """Copies a rule and whatever it calls. Rules that run for each visitor work in `single` precision."""
+
+    def __init__(self, *, single: bool) -> None:
+        self._single = single
+        self._copies: dict[FunctionType, FunctionType] = {}
+
+    def function(self, original: Any) -> Any:
+        if original in self._copies:
+            return self._copies[original]
+        self._check(original)
+        code, names = original.__code__, set(names_in(original.__code__))
+        if self._single:
+            code = _with_narrow_literals(code)
+        scope, cells = dict(original.__globals__), tuple(CellType() for _ in code.co_freevars)
+        copy = FunctionType(code, scope, None, tuple(map(self._value, original.__defaults__ or ())) or None, cells)
+        self._copies[original] = inline(copy)
+        scope |= {name: self._value(scope[name], names) for name in names if name in scope}
+        for cell, theirs in zip(cells, original.__closure__ or (), strict=True):
+            cell.cell_contents = self._value(theirs.cell_contents, names)
+        return copy
+
+    def _value(self, value: Any, names: Any = ()) -> Any:
+        """The stand-in for something that a function refers to, whose attributes it reads by these `names`."""
+        value = getattr(value, "py_func", value)  # already given to Numba
+        if isinstance(value, ModuleType) or (isinstance(value, type) and _is_theirs(value) and hasattr(value, "kind")):
+            # Numba takes a module's attributes for constants.
+            holder, rest = ModuleType(value.__name__), [name for name in names if name in dir(value)]
+            vars(holder).update({name: self._value(getattr(value, name), set(names) - {name}) for name in rest})
+            return holder
+        if isinstance(value, FunctionType) and _is_theirs(value):
+            return self.function(value)
+        if self._single and isinstance(value, FunctionType | np.ufunc | type(math.log)):
+            return _STAND_INS.get(value, value)
+        return _narrowed(value) if self._single else value
+
+    @staticmethod
+    def _check(function: Any) -> None:
+        """Numba would compile these, but a kernel can't report an exception, or repeat its own randomness."""
+        file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+        for step in dis.get_instructions(function):
+            line = (step.positions and step.positions.lineno) or line
+            if step.opname == "RAISE_VARARGS":
+                raise PolicyError.at(file, line, "a rule can't raise or assert. Refuse a scenario in `check`")
+            if step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD") and _is_random(step.argval, function):
+                message = "a rule can't draw random numbers, as runs would not repeat. Use `exploring`, or weights"
+                raise PolicyError.at(file, line, message)
+
+
+def _is_theirs(definition: Any) -> bool:
+    return definition.__module__.split(".")[0] not in _LIBRARIES
+
+
+def _is_random(name: str, function: Any) -> bool:
+    value = function.__globals__.get(name)
+    home = value.__name__ if isinstance(value, ModuleType) else type(getattr(value, "__self__", value)).__module__
+    return "random" in (*home.split("."), name if value is None else "")
+
+
+def _with_narrow_literals(code: CodeType) -> CodeType:
+    """All but those used as an index, which Numba needs as they are."""
+    steps = itertools.pairwise(dis.get_instructions(code))
+    indices = {a.arg for a, b in steps if a.opname == "LOAD_CONST" and b.opname == "BINARY_SUBSCR"}
+    return code.replace(co_consts=tuple(c if i in indices else _narrowed(c) for i, c in enumerate(code.co_consts)))
+
+
+def _narrowed(value: Any) -> Any:
+    """A Python number would widen the sum that it is in to double precision. These types don't."""
+    if type(value) is int and abs(value) < 2**15:
+        return np.int16(value)
+    return np.float32(value) if type(value) is float else value

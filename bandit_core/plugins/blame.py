@@ -1,0 +1,62 @@
+"""From Python's and Numba's errors to a short message about one line of the user's file."""
+
+import inspect
+import re
+import traceback
+from collections.abc import Collection
+from pathlib import PurePath
+from typing import Any
+
+from bandit_core.models import InputError
+from bandit_core.policies import Policy
+from bandit_core.policies._mistakes import PER_UPDATE, RULES, PolicyError, is_plugin
+
+_ALLOWED = (
+    "A rule may use numbers, arithmetic, if, loops, the math module and functions of your own that do the same. "
+    "It can't make lists, text or arrays, or do arithmetic on a whole array, and every branch must return alike"
+)
+
+
+def own_rules(kind: type[Policy]) -> dict[str, Any]:
+    """The rules that the user wrote, by name."""
+    return {name: getattr(kind, name) for name in RULES if hasattr(kind, name) and is_plugin(getattr(kind, name))}
+
+
+def files_of(kind: type[Policy]) -> set[str]:
+    methods = (getattr(member, "__func__", member) for base in kind.__mro__ for member in vars(base).values())
+    ours = ("bandit_core.", "pydantic.")
+    return {m.__code__.co_filename for m in methods if inspect.isfunction(m) and not m.__module__.startswith(ours)}
+
+
+def raised_in(files: Collection[str], error: BaseException) -> PolicyError:
+    """Blame the last line of these files that the error passed through."""
+    lines = [(f.filename, f.lineno) for f in traceback.extract_tb(error.__traceback__) if f.filename in files]
+    reason = str(error).split("\n")[0][:300]
+    if isinstance(error, SyntaxError):
+        lines, reason = [*lines, (error.filename or min(files), error.lineno)], error.msg
+    if not isinstance(error, InputError):
+        reason = f"{type(error).__name__}: {reason}"
+    return PolicyError.at(*(lines[-1] if lines else (min(files, default="your policy"), None)), reason)
+
+
+def not_compiled(kind: type[Policy], error: Exception, *, per_update: bool) -> PolicyError:
+    """Numba reports the innermost failure first, and then each call that led to it."""
+    files = {PurePath(file).name: file for file in files_of(kind)}
+    for file, line in re.findall(r'File "(.+?)", line (\d+)', str(error)):
+        if PurePath(file).name in files:
+            return PolicyError.at(files[PurePath(file).name], int(line), f"this can't be compiled. {_ALLOWED}")
+    suspects = {name: rule for name, rule in own_rules(kind).items() if (name in PER_UPDATE) == per_update}
+    return _in_rules(kind, suspects, f"can't be compiled. {_ALLOWED}")
+
+
+def gave_nan(kind: type[Policy]) -> PolicyError:
+    rules = own_rules(kind)
+    rules.pop("ships", None)
+    if "belief" in rules:
+        return _in_rules(kind, rules, "gave NaN, or a posterior whose a, b or scale is not above zero")
+    return _in_rules(kind, rules, "gave NaN. Look for 0/0, or the root or logarithm of a negative number")
+
+
+def _in_rules(kind: type[Policy], rules: dict[str, Any], fault: str) -> PolicyError:
+    message = f"{' or '.join(rules) or 'a rule'} of '{kind.kind}' {fault}"
+    return PolicyError.in_function(next(iter(rules.values())), message) if rules else PolicyError(message)

@@ -1,0 +1,55 @@
+"""Running a file of policies, which enters them in the catalogue."""
+
+import hashlib
+import sys
+from pathlib import Path
+from types import ModuleType
+
+from bandit_core.models import InputError
+from bandit_core.plugins.blame import raised_in
+from bandit_core.policies import Policy, catalogue
+from bandit_core.policies._contract import DEFINED
+from bandit_core.policies._mistakes import PolicyError
+
+
+def load_plugin(path: str | Path) -> list[type[Policy]]:
+    """Run a Python file, and return the policies that it defines. A file with a mistake adds none."""
+    try:
+        file = Path(path).expanduser().resolve()
+        source = file.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None
+    before = catalogue()
+    try:
+        module = _run(source, file)
+        policies = [kind for kind in catalogue().values() if before.get(kind.kind) is not kind]
+        if not policies:
+            raise PolicyError.at(str(file), None, _why_none(module))
+    except InputError:
+        DEFINED.clear()
+        DEFINED.update(before)
+        raise
+    return policies
+
+
+def _run(source: bytes, file: Path) -> ModuleType:
+    # Named after its whole path, so that `random.py` or a second `policy.py` hides nothing.
+    module = ModuleType(f"plugin_{hashlib.sha256(bytes(file)).hexdigest()[:12]}")
+    module.__file__ = str(file)
+    sys.modules[module.__name__] = module
+    if str(file.parent) not in sys.path:
+        sys.path.append(str(file.parent))  # as for a script, the files beside it can be imported
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except PolicyError:
+        raise
+    except (Exception, SystemExit) as error:
+        raise raised_in({str(file)}, error) from error
+    return module
+
+
+def _why_none(module: ModuleType) -> str:
+    for name, value in vars(module).items():
+        if isinstance(value, type) and issubclass(value, Policy) and value.__module__ == module.__name__:
+            return f'{name} needs a line such as kind = "my-policy"'
+    return "this defines no policy. Subclass IndexPolicy, PosteriorPolicy or WeightsPolicy, and give it a kind"

@@ -1,0 +1,74 @@
+"""Calling a user's rules once in plain Python.
+
+Python names a misspelt attribute far more clearly than Numba does, and notices an index that is out
+of range, which compiled code would not.
+"""
+
+import numbers
+from collections import namedtuple
+from typing import Any
+
+import numpy as np
+
+from bandit_core.models import InputError
+from bandit_core.numerics.posterior import CONVERSION, Posterior
+from bandit_core.plugins.blame import files_of, own_rules, raised_in
+from bandit_core.policies import Arm, Now, Policy, Update
+from bandit_core.policies._mistakes import PolicyError
+
+_RETURNS: dict[str, tuple[Any, str]] = {
+    "belief": (Posterior, "a Posterior"),
+    "ships": (bool | np.bool_, "True or False"),
+    "learn": (object, "nothing"),
+}
+
+
+def rehearse(policy: Policy, reward: str, arms: int) -> None:
+    """Raise an InputError if the policy refuses this scenario, or one of its methods fails."""
+    try:
+        policy.check(reward, arms)
+        policy.tries_each_arm_first(reward)
+        arguments = _arguments(policy, reward, arms)
+        for name, rule in own_rules(type(policy)).items():
+            _call(name, rule, arguments.get(name, arguments["bonus"]))
+    except InputError:
+        raise
+    except Exception as error:
+        raise raised_in(files_of(type(policy)), _with_choices(error)) from error
+
+
+def _call(name: str, rule: Any, arguments: tuple[Any, ...]) -> None:
+    try:
+        with np.errstate(all="ignore"):
+            result = rule(*arguments)
+    except (ArithmeticError, ValueError):
+        return  # a run may never meet these made-up figures, and reports NaN if it does
+    wanted, words = _RETURNS.get(name, (numbers.Real | np.bool_, "a number"))
+    if not isinstance(result, wanted):
+        raise PolicyError.in_function(rule, f"{name} should return {words}, not {type(result).__name__}")
+
+
+def _arguments(policy: Policy, reward: str, arms: int) -> dict[str, tuple[Any, ...]]:
+    """Each arm has had 100 visitors, and 30 conversions."""
+    real, names, memory = np.float64, list(policy.parameters()), policy.blank_memory(arms)
+    if not isinstance(memory, np.ndarray) or memory.shape[1:] != (arms,) or not memory.size or memory.dtype != real:
+        message = "blank_memory should return floats with a column an arm, such as np.zeros((2, arms))"
+        raise PolicyError.in_function(policy.blank_memory, message)
+    settings = namedtuple("Settings", names)(*np.array([getattr(policy, name) for name in names], real))
+    arm = Arm(real(100), real(0.3), real(0.21), Posterior(CONVERSION, *np.array([31.0, 71, 0, 1])), memory[0, 0])
+    now = Now(real(100 * arms + 1), real(1000 * arms), real(arms), real(1), reward == "conversion")
+    seen = np.outer([100.0, 30, 30, 30][: 2 if now.conversions else 4], np.ones(arms))
+    shares, counted = np.full(arms, 1 / arms, np.float32), real(100 * arms)
+    update = Update(seen, seen.copy(), memory.copy(), shares, np.ones(arms, bool), counted, counted)
+    return {
+        "bonus": (arm, now, settings),
+        "exploring": (now, settings),
+        "challenge": (real(0.01), real(0.004)),
+        **dict.fromkeys(("learn", "ships"), (update, now, settings)),
+    }
+
+
+def _with_choices(error: Exception) -> Exception:
+    if isinstance(error, AttributeError) and hasattr(error.obj, "_fields"):
+        error.args = (f"{error}. It has: {', '.join(error.obj._fields) or 'none'}",)
+    return error

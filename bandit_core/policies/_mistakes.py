@@ -1,0 +1,85 @@
+"""Mistakes that show in a policy's class, found as it is defined and put down to a line of its file."""
+
+import difflib
+import inspect
+import linecache
+from collections.abc import Iterator
+from pathlib import PurePath
+from types import CodeType
+from typing import Any
+
+from bandit_core.models import InputError
+
+PER_VISITOR = ("estimate", "bonus", "belief", "challenge", "preference", "exploring")
+PER_UPDATE = ("learn", "ships")
+RULES = PER_VISITOR + PER_UPDATE
+
+
+class PolicyError(InputError):
+    """A mistake in a user's policy. Only the file's name is given, as a page may show the message."""
+
+    @classmethod
+    def at(cls, file: str, line: int | None, message: str) -> "PolicyError":
+        source = linecache.getline(file, line or 0).strip()
+        place = PurePath(file).name + f", line {line}" * bool(line)
+        return cls(f"{place}: {message}" + f"\n    {source[:120]}" * bool(source))
+
+    @classmethod
+    def in_function(cls, function: Any, message: str) -> "PolicyError":
+        file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+        while linecache.getline(file, line).lstrip().startswith("@"):
+            line += 1
+        return cls.at(file, line, message)
+
+
+def is_plugin(definition: Any) -> bool:
+    """Whether a class or a function is a user's, and not one of ours."""
+    return not definition.__module__.startswith("bandit_core.")
+
+
+def names_in(code: CodeType) -> Iterator[str]:
+    """The globals and attributes that some code refers to."""
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from names_in(constant)
+
+
+def check_class(kind: Any) -> None:
+    if not isinstance(kind.kind, str) or not kind.kind.strip():
+        raise InputError('kind should be a name, such as kind = "my-policy"')
+    if not hasattr(kind, "form"):
+        raise InputError(f"{kind.__name__} needs a form: subclass IndexPolicy, PosteriorPolicy or WeightsPolicy")
+    for name, field in kind.model_fields.items():
+        limits, default = field.json_schema_extra, field.default
+        if not limits and (field.annotation in (int, float) or isinstance(default, int | float | str)):
+            raise InputError(f"write `{name}: float = parameter(default, low, high, help)`")
+        if limits and default is not None and not limits["low"] <= default <= limits["high"]:
+            raise InputError(f"the default of {name} is not between {limits['low']:g} and {limits['high']:g}")
+    _check_methods(kind)
+
+
+def _check_methods(kind: Any) -> None:
+    ours = [base for base in kind.__mro__ if not is_plugin(base)]
+    theirs = [base for base in reversed(kind.__mro__) if base not in ours[-1].__mro__ and base not in ours]
+    contract = {name: getattr(base, name) for base in ours for name in vars(base) if not name.startswith("_")}
+    methods = {name: getattr(member, "__func__", member) for base in theirs for name, member in vars(base).items()}
+    methods = {name: method for name, method in methods.items() if inspect.isfunction(method)}
+    called = {name for method in methods.values() for name in names_in(method.__code__)}
+    rules = [name for name in RULES if name in contract]
+    for name, method in methods.items():
+        given = list(inspect.signature(method).parameters)
+        if name in rules:
+            wanted = list(inspect.signature(contract[name]).parameters)
+            if not isinstance(inspect.getattr_static(kind, name), staticmethod):
+                raise PolicyError.in_function(method, f"{name} needs @staticmethod above it, and takes no self")
+            if len(given) != len(wanted) or any(a != b and a in wanted for a, b in zip(given, wanted, strict=True)):
+                raise PolicyError.in_function(method, f"{name} should take ({', '.join(wanted)})")
+        elif name not in contract and name not in called and not name.startswith("_"):
+            nearest = difflib.get_close_matches(name, contract, n=1, cutoff=0.75)
+            if nearest or name in RULES or {"arm", "now", "settings"} & set(given):
+                hint = f"Did you mean '{nearest[0]}'?" if nearest else f"Its rules are: {', '.join(rules)}."
+                raise PolicyError.in_function(method, f"the {kind.form} form has no rule '{name}'. {hint}")
+    for name in rules:
+        if not inspect.isfunction(getattr(kind, name)):
+            raise InputError(f"{name} should be a function, with @staticmethod above it")
