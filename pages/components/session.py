@@ -28,6 +28,12 @@ def problem() -> InputError | None:
     return error
 
 
+def is_untouched() -> bool:
+    """Whether the viewer came to this page with no link, and still has the scenario that all start with."""
+    is_first = st.session_state.revision == 1 and st.session_state.written_tokens[0] is None
+    return is_first and scenario() == Scenario.preset(DEFAULT_PRESET)
+
+
 def load(new: Scenario) -> None:
     """Replace the scenario everywhere. Call it from a widget's callback, or follow it with a rerun."""
     check_size(new)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from bandit_core.engine.simulation import Result
 from bandit_core.report import stopping
-from pages.components.text import plain
+from pages.components.text import plain, table
 
 _LIFT_HELP = {
     "True lift": "The arm's true mean minus the control's, averaged over the traffic that they shared.",
@@ -21,14 +21,18 @@ def show(result: Result) -> None:
     if calls.empty:
         return
     st.subheader("Calling a winner", anchor=False)
+    show_notes(result)
+    table(calls, "How often, how soon and how wrongly each policy calls a winner")
+    show_lifts(result)
+
+
+def show_notes(result: Result) -> None:
     if notes := stopping.notes(result):
         st.markdown("\n".join(f"- {plain(note)}" for note in notes))
-    st.dataframe(calls, hide_index=True)
-    show_lifts(result)
 
 
 def show_lifts(result: Result) -> None:
     control = result.scenario.arms[0].name
     st.caption(f"Each arm's lift over {plain(control)}, read when a winner is called, or else at the end.")
     columns = {name: st.column_config.TextColumn(help=help) for name, help in _LIFT_HELP.items()}
-    st.dataframe(stopping.lifts_table(result), hide_index=True, column_config=columns)
+    st.dataframe(stopping.lifts_table(result), hide_index=True, column_config=columns, alt="Lifts and their errors")

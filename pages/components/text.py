@@ -3,6 +3,7 @@
 import html
 import re
 
+import pandas as pd
 import streamlit as st
 
 from bandit_core.models import InputError
@@ -19,6 +20,13 @@ def plain(words: str) -> str:
 def swatch(colour: str, name: str) -> str:
     """HTML for a name after its colour."""
     return f'<span style="white-space:nowrap"><span style="color:{colour}">■</span> {html.escape(name)}</span>'
+
+
+def table(cells: pd.DataFrame, alt: str) -> None:
+    """A table of text, with users' names in its first column and figures, kept on one line, in the others."""
+    first = cells.columns[0]
+    figures = cells.set_index(first).map(lambda figure: figure.replace(" ", "\N{NO-BREAK SPACE}"))
+    st.table(figures.rename(index=plain).reset_index(), border="horizontal", alt=alt)
 
 
 def error(problem: InputError, heading: str = "") -> None:
