@@ -1,3 +1,14 @@
-from pages.components import frame
+"""Plan: bandit or A/B test? How long, and how often wrong?"""
+
+from bandit_core import planning
+from pages.components import frame, plan, results
+from pages.components.guard import check_size
 
 scenario = frame.scenario()
+plan.start_from_a_typical_question()
+plan.ask(scenario)
+check_size(planning.with_designs(scenario))
+answer = planning.plan(scenario, results.outcomes)
+plan.show_advice(answer)
+plan.offer_designs(scenario, answer.scenario)
+plan.show_evidence(answer)

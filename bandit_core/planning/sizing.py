@@ -1,0 +1,82 @@
+"""The classic A/B test on paper: how many visitors it needs, and what it can detect."""
+
+import math
+from statistics import NormalDist
+from typing import NamedTuple
+
+from scipy.optimize import brentq
+
+from bandit_core.scenario import Arm, Scenario, Stopping
+
+USUAL_POWER, HIGH_POWER = 0.8, 0.95
+
+
+class Size(NamedTuple):
+    per_arm: int
+    days: int  # until its last visitor has matured
+
+
+def sample_size(baseline: float, variant: float, power: float = USUAL_POWER, error: float = 0.05) -> float:
+    """Visitors an arm for a two-sided test of two rates, with their pooled variance under the null.
+
+    It is a whole number, or infinite for equal rates.
+    """
+    return _per_arm(Arm(name="A", rate=baseline), Arm(name="B", rate=variant), power, error)
+
+
+def hopeful(scenario: Scenario) -> Arm:
+    """The best variant at the start: the one whose lift the test is sized for."""
+    return max(scenario.arms[1:], key=_mean)
+
+
+def size_for(scenario: Scenario, power: float) -> Size | None:
+    """The test of the hopeful arm against the control. None if they start alike."""
+    per_arm = _per_arm(scenario.arms[0], hopeful(scenario), power, _error(scenario))
+    if math.isinf(per_arm):
+        return None
+    served = _first_shared_visitor(scenario) + per_arm * len(scenario.arms)
+    return Size(int(per_arm), math.ceil(scenario.calendar.day_after(served) + scenario.window_days - 1e-9))
+
+
+def detectable_lift(scenario: Scenario) -> float | None:
+    """The least relative lift in a conversion rate that the days available can prove with the usual power."""
+    baseline, matured = scenario.arms[0].level, scenario.calendar.visitors_before(scenario.days - scenario.window_days)
+    per_arm = (int(matured) - _first_shared_visitor(scenario)) / len(scenario.arms)
+
+    def spare(variant: float) -> float:
+        return per_arm / sample_size(baseline, variant, error=_error(scenario)) - 1
+
+    if scenario.reward != "conversion" or not baseline or spare(1) <= 0:
+        return None
+    return float(brentq(spare, baseline, 1)) / baseline - 1
+
+
+def confidence(scenario: Scenario) -> float:
+    return (scenario.stopping or Stopping()).confidence
+
+
+def _error(scenario: Scenario) -> float:
+    """The variants share the error, as they do in the stopping rules."""
+    return (1 - confidence(scenario)) / (len(scenario.arms) - 1)
+
+
+def _first_shared_visitor(scenario: Scenario) -> int:
+    return int(scenario.calendar.visitors_before(max(scenario.arms[0].starts_day, hopeful(scenario).starts_day)))
+
+
+def _per_arm(control: Arm, variant: Arm, power: float, error: float) -> float:
+    gap, own = abs(_mean(variant) - _mean(control)), _variance(control) + _variance(variant)
+    if gap < 1e-100:
+        return math.inf
+    pooled, z = own + gap**2 / 2, NormalDist().inv_cdf
+    return max(float(math.ceil(((z(1 - error / 2) * math.sqrt(pooled) + z(power) * math.sqrt(own)) / gap) ** 2)), 1)
+
+
+def _mean(arm: Arm) -> float:
+    return arm.level * (arm.order_mean or 1)
+
+
+def _variance(arm: Arm) -> float:
+    if arm.rate is None:
+        return (arm.sd or 0) ** 2
+    return arm.rate * ((1 - arm.rate) * (arm.order_mean or 1) ** 2 + (arm.order_sd or 0) ** 2)

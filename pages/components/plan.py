@@ -1,0 +1,118 @@
+"""The parts of the Plan page."""
+
+from typing import Any
+
+import streamlit as st
+
+from bandit_core.models import InputError
+from bandit_core.planning import Plan, Question, advise, exhibits
+from bandit_core.planning.designs import has_designs
+from bandit_core.report import figures
+from bandit_core.scenario import Scenario
+from pages.components import session, stopping, text
+from pages.components.sidebar.inputs import from_percent, to_percent
+from pages.components.text import plain
+
+# Each field of a Question: its label, its step and its help.
+_INPUTS: dict[str, tuple[str, float, str | None]] = {
+    "baseline": ("Baseline rate (%)", 0.5, "The share of visitors who convert today."),
+    "lift": ("Hoped-for lift (%)", 5.0, "Relative, and of the best variant: a lift of 25% takes 4% to 5%."),
+    "variants": ("Variants", 1, "Not counting the control. Those you add are no better than the control."),
+    "per_day": ("Visitors a day", 100, None),
+    "days": ("Days available", 7.0, None),
+    "value": ("Value of a conversion", 5.0, None),
+}
+_PERCENTS = ("baseline", "lift")
+
+
+def start_from_a_typical_question() -> None:
+    """The scenario that every viewer starts with is a toy, and nobody's work."""
+    if session.is_untouched():
+        session.load(Question().scenario())
+        st.rerun()
+
+
+def ask(scenario: Scenario) -> None:
+    """The inputs follow the scenario. A refused entry stays for mending, and the page goes no further."""
+    question = Question.of(scenario)
+    about, refusal = st.session_state.get("plan-refusal") or (None, None)
+    if about != scenario or _key("days") not in st.session_state:
+        st.session_state["plan-refusal"] = refusal = None
+    names = list(_INPUTS) if scenario.reward == "conversion" else ["variants", "per_day", "days"]
+    with st.grid(6, min_column_width=150, gap="small"):
+        for name in names:
+            label, step, help = _INPUTS[name]
+            if not refusal and st.session_state.get(_key(name), "unset") != (shown := _shown(question, name)):
+                st.session_state[_key(name)] = shown
+            options: dict[str, Any] = {"value": None, "placeholder": "Not set"} if name == "value" else {}
+            options["format"] = "%d" if isinstance(step, int) else "%.12g"
+            st.number_input(label, step=step, help=help, key=_key(name), on_change=_apply, args=(names,), **options)
+    if refusal:
+        text.error(refusal)
+        st.stop()
+
+
+def show_advice(plan: Plan) -> None:
+    advice = advise(plan)
+    st.header(plain(advice.headline), anchor=False)
+    with st.grid(2, min_column_width=300, gap="small"):
+        for aim, choice in [("To earn the most", advice.earn), ("To be sure", advice.be_sure)]:
+            with st.container(border=True, height="stretch", gap="xsmall"):
+                st.markdown(f":gray[{aim}:] **{plain(choice.title)}**")
+                st.text(choice.reason)
+    st.text(advice.sample_size)
+    st.caption(f"{plain(exhibits.assumptions(plan.scenario))} Set others in the sidebar.")
+
+
+def offer_designs(scenario: Scenario, planned: Scenario) -> None:
+    """Looking changes nothing, so say when the sidebar's policies are not the ones compared here."""
+    if planned == scenario:
+        return
+    note = "The sidebar has other policies than these designs. Changing an input above replaces them."
+    note = "The designs were refitted to your changes in the sidebar." if has_designs(scenario) else note
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(note, width="content")
+        st.button(
+            "Use these designs on every page",
+            type="tertiary",
+            icon=":material/sync:",
+            on_click=session.load,
+            args=(planned,),
+        )
+
+
+def show_evidence(plan: Plan) -> None:
+    chart = exhibits.chart(plan)
+    st.plotly_chart(chart.figure, config=figures.CONFIG, alt=chart.alt)
+    text.table(exhibits.table(plan), "How each design fares")
+    st.caption(exhibits.key(plan))
+    with st.expander("How each design runs"):
+        lines = [
+            f"- **{plain(each.label)}.** {plain(exhibits.how_it_runs(plan.scenario, each))}" for each in plan.designs
+        ]
+        st.markdown("\n".join(lines))
+        st.caption("A called winner gets all later traffic. A design's own floor and rule outrank those in Conditions.")
+    with st.expander("How well each design measures the lift"):
+        stopping.show_notes(plan.result)
+        stopping.show_lifts(plan.result)
+
+
+def _key(name: str) -> str:
+    return f"plan-{name}"
+
+
+def _shown(question: Question, name: str) -> float | None:
+    value: float | None = getattr(question, name)
+    return to_percent(value) if name in _PERCENTS else value and type(_INPUTS[name][1])(value)
+
+
+def _apply(names: list[str]) -> None:
+    scenario = session.scenario()
+    before, entries = Question.of(scenario), {name: st.session_state[_key(name)] for name in names}
+    entries |= {name: from_percent(entries[name], getattr(before, name)) for name in _PERCENTS if name in entries}
+    try:
+        session.load(before._replace(**entries).scenario(scenario))
+    except InputError as error:
+        st.session_state["plan-refusal"] = scenario, error
+    else:
+        st.session_state["plan-refusal"] = None
