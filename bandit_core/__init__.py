@@ -6,11 +6,19 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bandit_core.engine.simulation import simulate
     from bandit_core.models import InputError
+    from bandit_core.plugins.loading import load_plugin
     from bandit_core.scenario import Scenario
+    from bandit_core.tuning.tuned import tune
 
-__all__ = ["InputError", "Scenario", "simulate"]
+__all__ = ["InputError", "Scenario", "load_plugin", "simulate", "tune"]
 
-_HOMES = {"InputError": "models", "Scenario": "scenario", "simulate": "engine.simulation"}
+_HOMES = {
+    "InputError": "models",
+    "Scenario": "scenario",
+    "load_plugin": "plugins.loading",
+    "simulate": "engine.simulation",
+    "tune": "tuning.tuned",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -4,15 +4,17 @@ import sys
 
 import typer
 
-from bandit_core.cli import dashboard, run
+from bandit_core.cli import dashboard, run, tune
+from bandit_core.cli.terminal import Plugins
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 commands.command("app")(dashboard.app)
 commands.command("run")(run.run)
+commands.command("tune")(tune.tune)
 
 
 @commands.callback(invoke_without_command=True)
-def _dashboard_by_default(context: typer.Context) -> None:
+def _dashboard_by_default(context: typer.Context, plugins: Plugins = None) -> None:
     """Simulate multi-armed bandits against A/B tests. With no command, opens the dashboard."""
     if context.invoked_subcommand is None:
         dashboard.app()

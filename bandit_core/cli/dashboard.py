@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from bandit_core.cli.terminal import Plugins
 from bandit_core.limits import SCALE_VARIABLE, Limits
 
 
@@ -16,6 +17,7 @@ def app(
     limits: Annotated[
         int, typer.Option(min=1, envvar=SCALE_VARIABLE, help="Multiply the limits on work and uploads.")
     ] = 1,
+    plugins: Plugins = None,
 ) -> None:
     """Serve the dashboard."""
     from streamlit.web import cli

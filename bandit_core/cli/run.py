@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from bandit_core.cli.cluster import Scheduler, executor_at
 from bandit_core.cli.terminal import (
     AsJson,
+    Plugins,
     ScenarioArgument,
     Workers,
     load_scenario,
@@ -25,7 +27,13 @@ Report = Annotated[
 
 
 def run(
-    scenario: ScenarioArgument, workers: Workers = None, csv: Csv = None, report: Report = None, as_json: AsJson = False
+    scenario: ScenarioArgument,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plugins: Plugins = None,
+    csv: Csv = None,
+    report: Report = None,
+    as_json: AsJson = False,
 ) -> None:
     """Run each policy of a scenario many times, and compare them."""
     from bandit_core import simulate
@@ -34,8 +42,10 @@ def run(
     loaded = load_scenario(scenario)
     _check_destinations(Path(scenario), {"--csv": csv, "--report": report})
     only_json = as_json and not (csv or report)
-    with progress_bar("Simulating") as progress:
-        result = simulate(loaded if only_json else with_references(loaded), workers, progress=progress)
+    with executor_at(scheduler) as executor, progress_bar("Simulating") as progress:
+        result = simulate(
+            loaded if only_json else with_references(loaded), workers, executor=executor, progress=progress
+        )
     if only_json:
         return print_json(result.to_dict())
     comparison = Comparison(loaded, result.outcomes)

@@ -19,6 +19,21 @@ Workers = Annotated[int | None, typer.Option(min=1, help="Threads to use. By def
 AsJson = Annotated[bool, typer.Option("--json", help="Print only JSON.")]
 
 
+def _load_plugins(paths: list[Path] | None) -> list[Path] | None:
+    for path in paths or ():
+        from bandit_core.plugins.loading import load_plugin
+
+        load_plugin(path)
+    return paths
+
+
+# Parsing the option loads the files, so a command need only declare it.
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", metavar="FILE.py", callback=_load_plugins, help="Add the policies in this file."),
+]
+
+
 def load_scenario(name: str) -> "Scenario":
     from bandit_core.scenario import Scenario
 

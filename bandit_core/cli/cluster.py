@@ -1,0 +1,43 @@
+"""`--scheduler`: running on a Dask cluster."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from typing import Annotated
+
+import typer
+
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask scheduler, such as tcp://127.0.0.1:8786.")
+]
+
+_CONNECT_SECONDS = 10
+
+
+@contextmanager
+def executor_at(address: str | None) -> Iterator[Executor | None]:
+    """The cluster's executor or, with no address, None for this machine's threads."""
+    from bandit_core.models import InputError
+
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError("needs Dask: pip install 'bandit-arena[dask]'", ("--scheduler",)) from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"can't reach a Dask scheduler at '{address}': {error}", ("--scheduler",)) from None
+    with client:
+        if not client.nthreads():
+            typer.echo("The scheduler has no workers yet. Waiting for one.", err=True)
+        try:
+            yield client.get_executor(pure=False)
+        except InputError:
+            raise
+        except Exception as error:
+            reason = f"{type(error).__name__} {str(error)[:200]}".strip()
+            message = f"the cluster failed ({reason}). Is it up, with this release of bandit-arena on every machine?"
+            raise InputError(message, ("--scheduler",)) from None

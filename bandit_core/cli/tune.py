@@ -1,0 +1,73 @@
+"""`bandit-arena tune`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bandit_core.cli.cluster import Scheduler, executor_at
+from bandit_core.cli.terminal import (
+    AsJson,
+    Plugins,
+    ScenarioArgument,
+    Workers,
+    load_scenario,
+    print_json,
+    print_table,
+    progress_bar,
+)
+
+if TYPE_CHECKING:
+    from bandit_core.scenario import Scenario
+    from bandit_core.tuning.tuned import Tuned
+
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="SETTING[=VALUES]",
+        help="Once or twice, as in epsilon-greedy.epsilon=0.01,0.05,0.1 or allocation.floor=0:0.1:6. "
+        "Without values, the usual ones are tried. Leave it out to list the settings.",
+    ),
+]
+
+
+def tune(
+    scenario: ScenarioArgument,
+    vary: Vary = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    plugins: Plugins = None,
+    as_json: AsJson = False,
+) -> None:
+    """Vary one or two settings, and find the best."""
+    import bandit_core
+
+    loaded = load_scenario(scenario)
+    values = _values_by_path(vary or [], loaded)
+    with executor_at(scheduler) as executor, progress_bar("Sweeping") as progress:
+        tuned = bandit_core.tune(loaded, values, workers, executor=executor, progress=progress)
+    return print_json(tuned.to_dict()) if as_json else _print(tuned)
+
+
+def _values_by_path(options: list[str], scenario: "Scenario") -> dict[str, str | None]:
+    from bandit_core.models import InputError
+    from bandit_core.tuning.settings import settings_of
+
+    if not options:
+        paths = "".join(f"\n  {s.path:32} {s.help}" for s in settings_of(scenario) if s.usual)
+        raise InputError(f"say what to vary, with --vary SETTING=VALUES. This scenario has:{paths}")
+    values: dict[str, str | None] = {}
+    for option in options:
+        path, typed = option.rsplit("=", 1) if "=" in option else (option, None)
+        if path in values:
+            raise InputError(f"{path} is given twice", ("--vary",))
+        values[path] = typed
+    return values
+
+
+def _print(tuned: "Tuned") -> None:
+    from bandit_core.tuning import tables, verdict
+
+    print(tuned)
+    table = tables.cells_table(tuned.sweep, tuned.advice)
+    print_table(list(table.columns), table.to_numpy())
+    print(verdict.basis(tuned.sweep))

@@ -1,0 +1,1 @@
+"""Sweeps over one or two settings, the best of them, and whether it holds up."""

@@ -1,0 +1,129 @@
+"""A sweep before it is run: its cells, and the tasks that they come to."""
+
+import functools
+import itertools
+import math
+import numbers
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from bandit_core.engine.jobs import Task
+from bandit_core.models import InputError
+from bandit_core.scenario import Scenario
+from bandit_core.scenario.conditions import PERIOD_DAYS
+from bandit_core.tuning.settings import Setting, applied, find, usual_values
+from bandit_core.tuning.values import MOST_VALUES, Value, parse, whole
+
+Values = dict[Setting, Value]
+Vary = Mapping[str, Iterable[Value] | str | None]  # by path: values, a typed list, or None for the usual ones
+
+
+class Cell(NamedTuple):
+    values: Values
+    scenario: Scenario
+    tasks: tuple[int, ...]  # for each policy, the place of its task in the grid's
+
+
+def task_for(scenario: Scenario, policy: int, first: int = 0) -> Task:
+    """A sweep draws no curves, so it records only the end of each run."""
+    return Task(scenario, scenario.policies[policy], first, curve_points=1)
+
+
+def heading(scenario: Scenario, setting: Setting) -> str:
+    """A setting's name where it stands alone, as on an axis."""
+    if setting.is_shared:
+        return setting.title[0].upper() + setting.title[1:]
+    return f"{_plain_name(scenario, setting.policies[0])}: {setting.title}"
+
+
+def _plain_name(scenario: Scenario, place: int) -> str:
+    """A policy's label, without the values that tell it from others of its kind."""
+    policy, label = scenario.policies[place], scenario.labels[place]
+    return label if label in (policy.label, policy.title) else f"{policy.label or policy.title} #{place + 1}"
+
+
+class Grid:
+    """Every combination of one or two settings' values. The second setting varies fastest."""
+
+    def __init__(self, scenario: Scenario, vary: Vary, most_cells: int = MOST_VALUES, advice: str = "") -> None:
+        if not 1 <= len(vary) <= 2:
+            raise InputError("vary one setting, or two")
+        self.scenario = scenario
+        self.axes = dict(_axis(scenario, path, values) for path, values in vary.items())
+        if (size := math.prod(self.shape)) > most_cells:
+            raise InputError(f"This makes {size:,} cells, and the limit is {most_cells:,}. Try fewer values. {advice}")
+        self.tasks: list[Task] = []
+        self._places: dict[object, int] = {}
+        self.cells = [
+            self._cell(dict(zip(self.axes, row, strict=True))) for row in itertools.product(*self.axes.values())
+        ]
+        self._check_that_both_count()
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, self.axes.values()))
+
+    @property
+    def varied(self) -> list[int]:
+        """The policies that some setting affects."""
+        return sorted({policy for setting in self.axes for policy in setting.policies})
+
+    @property
+    def tunable(self) -> list[int]:
+        """The policies for which there is something to choose."""
+        return sorted({policy for setting in self.axes if setting.is_choice for policy in setting.policies})
+
+    @property
+    def subjects(self) -> list[int]:
+        """The policies that the sweep is about: the tunable ones, if any, that the most settings affect."""
+        counts = {p: sum(p in setting.policies for setting in self.axes) for p in self.tunable or self.varied}
+        return [policy for policy, count in counts.items() if count == max(counts.values())]
+
+    @functools.cached_property
+    def names(self) -> list[str]:
+        """The policies' labels, without any value that the sweep replaces."""
+        own = {policy for setting in self.axes if not setting.is_shared for policy in setting.policies}
+        return [_plain_name(self.scenario, i) if i in own else label for i, label in enumerate(self.scenario.labels)]
+
+    def _cell(self, values: Values) -> Cell:
+        """A policy is run once for each combination of the values that affect it."""
+        scenario, places = applied(self.scenario, values), []
+        for policy in range(len(scenario.policies)):
+            key = policy, *(value if policy in setting.policies else None for setting, value in values.items())
+            if key not in self._places:
+                self._places[key] = len(self.tasks)
+                self.tasks.append(task_for(scenario, policy))
+            places.append(self._places[key])
+        return Cell(values, scenario, tuple(places))
+
+    def _check_that_both_count(self) -> None:
+        first, *others = self.axes
+        for second in others:
+            if (
+                first.title == second.title
+                and first.is_shared == second.is_shared
+                and {*first.policies} & {*second.policies}
+            ):
+                raise InputError(f"{first.path} and {second.path} are the same setting")
+
+
+def _axis(scenario: Scenario, path: str, given: Iterable[Value] | str | None) -> tuple[Setting, list[Value]]:
+    setting = find(scenario, path)
+    try:
+        if not setting.policies:
+            raise InputError("every policy has its own, so this one is never used")
+        values = usual_values(scenario, setting) if given is None else parse(given) if isinstance(given, str) else given
+        values = list(dict.fromkeys(_checked(setting, value) for value in values))
+        if not values:
+            raise InputError("needs values to try")
+    except InputError as error:
+        raise InputError(str(error), (setting.path,)) from None
+    return setting, values
+
+
+def _checked(setting: Setting, value: object) -> Value:
+    if isinstance(value, str) and value in PERIOD_DAYS and setting.is_interval:
+        return value
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+        raise InputError(f"'{str(value)[:30]}' is not a number")
+    return whole(float(value))

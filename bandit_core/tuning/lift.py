@@ -1,0 +1,53 @@
+"""The lift: how far the best variant's mean lies above the control's, as a share of the control's."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from bandit_core.scenario import Arm
+
+
+def lift_of(arms: Sequence[Arm]) -> float | None:
+    """None where the control's mean is zero."""
+    control, *variants = map(_mean, arms)
+    return _tidy((max(variants) - control) / abs(control)) if control else None
+
+
+def with_lift(arms: Sequence[Arm], lift: float) -> list[Arm]:
+    """Every gap to the control grows in proportion. Where no stretch would do, the variants move together."""
+    now = lift_of(arms) or 0.0
+    if now > 0 and lift >= 0:
+        return stretched(arms, lift / now)
+    return stretched(arms, 1.0, (lift - now) * abs(_mean(arms[0])))
+
+
+def stretched(arms: Sequence[Arm], factor: float, shift: float = 0.0) -> list[Arm]:
+    """Multiply each variant's gap to the control, also after its changes. The result is not validated."""
+    control = arms[0]
+
+    def moved(arm: Arm, level: float, day: float) -> float:
+        base = float(control.level_on(np.array(day))) * _worth(control)
+        return _tidy((base + factor * (level * _worth(arm) - base) + shift) / _worth(arm), base / _worth(arm))
+
+    def variant(arm: Arm) -> Arm:
+        changes = [
+            change.model_copy(update={"to": moved(arm, change.to, change.day + change.over_days)})
+            for change in arm.changes
+        ]
+        level = {"mean" if arm.rate is None else "rate": moved(arm, arm.level, -1.0)}
+        return arm.model_copy(update={**level, "changes": tuple(changes)})
+
+    return [control, *map(variant, arms[1:])]
+
+
+def _worth(arm: Arm) -> float:
+    return arm.order_mean or 1.0
+
+
+def _mean(arm: Arm) -> float:
+    return arm.level * _worth(arm)
+
+
+def _tidy(value: float, scale: float = 1.0) -> float:
+    """Without rounding error, so that 4% lifted by 20% is the 0.048 that one would type."""
+    return 0.0 if abs(value) < 1e-12 * abs(scale) else float(f"{value:.12g}")

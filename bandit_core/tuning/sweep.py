@@ -1,0 +1,59 @@
+"""What a sweep came to, whether or not it has finished."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from bandit_core.engine.outcome import Floats, Outcome
+from bandit_core.engine.simulation import Result
+from bandit_core.report.differences import Difference, gain, paired
+from bandit_core.tuning.grid import Cell, Grid
+
+
+class Winner(NamedTuple):
+    policy: int
+    is_clear: bool  # whether it can be told from every other policy
+
+
+def regret_of(outcome: Outcome) -> Difference:
+    """Mean regret, with its confidence interval."""
+    return paired(outcome.regret, np.zeros(outcome.runs))
+
+
+class Sweep:
+    def __init__(self, grid: Grid, outcomes: Sequence[Outcome | None]) -> None:
+        """`outcomes` are those of the grid's tasks. One that lacks some of its runs counts as missing."""
+        runs = grid.scenario.replications
+        self.grid = grid
+        self._outcomes = {task: outcome for task, outcome in enumerate(outcomes) if outcome and outcome.runs == runs}
+        self._regrets = {task: regret_of(outcome) for task, outcome in self._outcomes.items()}
+
+    @property
+    def is_finished(self) -> bool:
+        return len(self._outcomes) == len(self.grid.tasks)
+
+    def outcome(self, cell: Cell, policy: int) -> Outcome:
+        return self._outcomes[cell.tasks[policy]]
+
+    def result(self, cell: Cell) -> Result:
+        """The figures that `simulate` gives for the cell's scenario."""
+        return Result(cell.scenario, tuple(self._outcomes[task] for task in cell.tasks))
+
+    def regret(self, cell: Cell, policy: int) -> Difference:
+        """NaN until the cell has finished."""
+        return self._regrets.get(cell.tasks[policy], Difference(math.nan, math.nan))
+
+    def regrets(self, policy: int) -> tuple[Floats, Floats]:
+        """Means and margins, in the grid's shape."""
+        means, margins = np.transpose([self.regret(cell, policy) for cell in self.grid.cells])
+        return means.reshape(self.grid.shape), margins.reshape(self.grid.shape)
+
+    def winner(self, cell: Cell) -> Winner | None:
+        """The policy that loses least, once all have finished."""
+        if not all(task in self._outcomes for task in cell.tasks):
+            return None
+        best, *others = sorted(range(len(cell.tasks)), key=lambda policy: self.regret(cell, policy).mean)
+        leads = [gain(self.outcome(cell, best), self.outcome(cell, other), len(others)) for other in others]
+        return Winner(best, all(lead.is_clear for lead in leads))

@@ -1,0 +1,81 @@
+"""The values that a setting is tried at: reading a typed list, and spreading some over a range."""
+
+import math
+import re
+from decimal import Decimal
+
+import numpy as np
+
+from bandit_core.models import InputError
+from bandit_core.scenario.conditions import PERIOD_DAYS
+
+Value = float | int | str  # a string is an update interval, such as "day"
+
+MOST_VALUES = 10_000
+_WIDE = 20  # a range whose ends are further apart than this factor is spread, and drawn, by ratios
+_HOW = "Give a list such as 0.01, 0.05, 0.1, or LOW:HIGH:COUNT"
+
+
+def parse(text: str) -> list[Value]:
+    """Numbers, percentages, periods and ranges, separated by commas or spaces."""
+    words = re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", re.sub(r"\s+%", "%", text.lower())))
+    values: list[Value] = []
+    for word in filter(None, words):
+        values += _range(word) if ":" in word else [word if word in PERIOD_DAYS else _number(word)]
+        if len(values) > MOST_VALUES:
+            raise InputError(f"takes at most {MOST_VALUES:,} values")
+    if not values:
+        raise InputError(f"has no values. {_HOW}")
+    return values
+
+
+def typed(values: list[Value], *, percent: bool) -> str:
+    """The text that `parse` reads as exactly these values."""
+    return ", ".join(f"{(Decimal(str(value)) * 100).normalize():f}%" if percent else str(value) for value in values)
+
+
+def _number(word: str) -> float | int:
+    if re.match(r"0\d", word):
+        raise InputError(f"'{word[:30]}' looks like part of a number. Commas separate values: write 1000 and 0.05")
+    try:
+        value = float(Decimal(word.replace("−", "-").removesuffix("%")) / (100 if word.endswith("%") else 1))
+    except (ArithmeticError, ValueError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise InputError(f"'{word[:30]}' is not a number. {_HOW}")
+    return whole(value)
+
+
+def _range(word: str) -> list[Value]:
+    by_ratios, parts = word.endswith(":log"), word.removesuffix(":log").split(":")
+    if len(parts) != 3:
+        raise InputError(f"'{word[:30]}' is not a range. Write LOW:HIGH:COUNT, or LOW:HIGH:COUNT:log")
+    low, high, count = map(_number, parts)
+    if not (isinstance(count, int) and 2 <= count <= MOST_VALUES):
+        raise InputError(f"a range's COUNT is how many values it has, from 2 to {MOST_VALUES:,}")
+    if by_ratios and min(low, high) <= 0:
+        raise InputError("a log range must lie above zero")
+    spaced = (np.geomspace if by_ratios else np.linspace)(float(low), float(high), count)
+    return [whole(float(f"{value:.{3 if by_ratios else 10}g}")) for value in spaced]
+
+
+def whole(value: float) -> float | int:
+    return int(value) if float(value).is_integer() and abs(value) < 2**53 else value
+
+
+def is_wide(low: float, high: float) -> bool:
+    return low > 0 and high >= _WIDE * low
+
+
+def round_values(low: float, high: float) -> list[float]:
+    """About eight round numbers that span a range."""
+    if is_wide(low, high):
+        decades = range(math.floor(math.log10(low)), math.ceil(math.log10(high)) + 1)
+        steps = (1, 2, 5) if high <= 1000 * low else (1,)
+        inner = [float(f"{step}e{decade}") for decade in decades for step in steps]
+        return [low, *(value for value in inner if 1.3 * low < value < high / 1.1), high]
+    rough = (high - low) / 10 or 1
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(size * unit for size in (1, 2, 5, 10) if size * unit >= rough * 0.999)
+    inner = [float(f"{i * step:.10g}") for i in range(math.ceil(low / step), math.floor(high / step) + 1)]
+    return [low, *(value for value in inner if low + step / 3 < value < high - step / 3), high]

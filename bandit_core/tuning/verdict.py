@@ -1,0 +1,136 @@
+"""A sweep's answer, in sentences."""
+
+import itertools
+from typing import NamedTuple
+
+from bandit_core.report import wording
+from bandit_core.report.differences import Difference
+from bandit_core.tuning.advice import Advice, LiftCheck, size_of
+from bandit_core.tuning.grid import Values
+from bandit_core.tuning.sweep import Sweep
+
+
+class Verdict(NamedTuple):
+    headline: str
+    details: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.details])
+
+
+def in_words(values: Values) -> str:
+    return wording.listed([f"{setting.title} {setting.show(value)}" for setting, value in values.items()])
+
+
+def with_margin(figure: Difference) -> str:
+    return wording.number(figure.mean) + f" ± {wording.number(figure.margin, 2)}" * (0 < figure.margin < float("inf"))
+
+
+def verdict(sweep: Sweep, advice: Advice | None) -> Verdict:
+    if advice is None:
+        return _who_wins(sweep)
+    grid, best = sweep.grid, advice.pick
+    name, lost = grid.names[best.policy], wording.units(grid.scenario.reward).regret
+    if best.rivals and len(best.tied) == len(best.rivals):
+        headline = f"For {name}, none of these settings can be told from another."
+        details = [f"The lowest figure came from {in_words(best.values)}."]
+    else:
+        headline = f"{name} does best with {in_words(best.values)}."
+        details = [_ties(advice), _edge(sweep, advice)]
+    fresh = f"Measured again on fresh runs: {with_margin(advice.regret)} {lost}"
+    details += [fresh + _against_current(advice), _assumed(advice), _outdone(sweep, advice)]
+    return Verdict(headline, list(filter(None, details)))
+
+
+def _ties(advice: Advice) -> str:
+    best = advice.pick
+    if not best.tied:
+        return "Every other setting tried is clearly worse." if best.rivals else "No other setting was tried."
+    if len(best.values) == 1:
+        (setting,) = best.values
+        return f"It can't be told from {wording.some([setting.show(tie[setting]) for tie in best.tied])}."
+    pairs = [f"({', '.join(setting.show(value) for setting, value in tie.items())})" for tie in best.tied]
+    return f"It can't be told from {wording.some(pairs)}."
+
+
+def _edge(sweep: Sweep, advice: Advice) -> str:
+    """The best may lie beyond the values tried, unless that is past a natural end."""
+    for setting, value in advice.pick.values.items():
+        low, *between = sorted(sweep.grid.axes[setting], key=lambda value: size_of(value, sweep.grid.scenario))
+        if between and value in (low, between[-1]) and value != 0 and not (value == 1 and setting.is_whole):
+            end, beyond = ("lowest", "lower") if value == low else ("highest", "higher")
+            return f"That is the {end} {setting.title} tried, so a {beyond} one may be better still."
+    return ""
+
+
+def _against_current(advice: Advice) -> str:
+    if advice.is_current:
+        return ". Your scenario already has this setting."
+    now = in_words({setting: setting.current for setting in advice.pick.values if setting.current is not None})
+    against = f", against {with_margin(advice.current_regret)} as you have it now" + f" ({now})" * bool(now)
+    if advice.is_worse:
+        return f"{against}, so keep what you have."
+    return against + ("." if advice.saving.is_clear else ": too close to call.")
+
+
+def _assumed(advice: Advice) -> str:
+    for setting, value in advice.pick.cell.values.items():
+        if not setting.is_choice and abs(float(value) - float(setting.current or 0)) > 0.01 * abs(float(value)):
+            return f"It was picked at {in_words({setting: value})}, the nearest tried to your scenario's."
+    return ""
+
+
+def _outdone(sweep: Sweep, advice: Advice) -> str:
+    cell, policy = advice.pick.cell, advice.pick.policy
+    winner = sweep.winner(cell)
+    if winner is None or winner.policy == policy or sweep.regret(cell, winner.policy).high >= advice.regret.low:
+        return ""
+    return f"{sweep.grid.names[winner.policy]} still loses less: {with_margin(sweep.regret(cell, winner.policy))}."
+
+
+def _who_wins(sweep: Sweep) -> Verdict:
+    grid = sweep.grid
+    if len(grid.names) == 1:
+        cells = sorted(grid.cells, key=lambda cell: sweep.regret(cell, 0).mean)
+        least, most = (f"{with_margin(sweep.regret(c, 0))} with {in_words(c.values)}" for c in (cells[0], cells[-1]))
+        return Verdict(f"{grid.names[0]} loses from {least} to {most}.", ["Add a policy to see which wins where."])
+    winners = [winner.policy if (winner := sweep.winner(cell)) and winner.is_clear else None for cell in grid.cells]
+    clear = [policy for policy in winners if policy is not None]
+    if not clear:
+        return Verdict("No policy clearly wins under any of these conditions.", ["More runs may tell them apart."])
+    leader = max(dict.fromkeys(clear), key=clear.count)
+    if winners.count(leader) == len(winners):
+        return Verdict(f"{grid.names[leader]} wins under every condition tried.", [])
+    headline = f"{grid.names[leader]} wins under {clear.count(leader)} of the {len(winners)} conditions tried."
+    details = []
+    for policy in sorted(set(winners) - {leader}, key=lambda policy: (policy is None, policy)):
+        places = [in_words(cell.values) for cell in itertools.compress(grid.cells, [w == policy for w in winners])]
+        where = f"with {'; '.join(places)}" if len(places) <= 3 else f"under {len(places)}"
+        details.append(f"{'It is too close to call' if policy is None else f'{grid.names[policy]} wins'} {where}.")
+    return Verdict(headline, details)
+
+
+def factor_in_words(check: LiftCheck) -> str:
+    return {0.5: "half", 2.0: "double"}.get(check.factor, f"{check.factor:g} times")
+
+
+def holding_up(advice: Advice) -> list[str]:
+    """A sentence for each other lift."""
+    if not advice.checks:
+        return ["No arm's stated mean differs from the control's, so there is no lift to halve or double."]
+    sentences = []
+    for check in advice.checks:
+        if check.shortfall.is_clear:
+            result = f"{in_words(check.best)} does better, and loses {with_margin(check.shortfall)} less"
+        else:
+            result = "it holds: no rival tried is clearly better"
+        sentences.append(f"At {factor_in_words(check)} the lift, {result}.")
+    if all(check.factor != 2 for check in advice.checks):
+        sentences.append("Double the lift would take a rate past 0% or 100%.")
+    return sentences
+
+
+def basis(sweep: Sweep) -> str:
+    scenario = sweep.grid.scenario
+    runs, lost = wording.count(scenario.replications, "run"), wording.units(scenario.reward).regret
+    return f"Figures are {lost} (regret), averaged over {runs} that meet the same visitors, ± a 95% interval."

@@ -1,0 +1,84 @@
+"""Choosing what to vary. Left alone, the inputs follow the scenario, so there is always a sweep to show."""
+
+import streamlit as st
+
+from bandit_core.engine.budget import steps_per_run
+from bandit_core.engine.state import LANES
+from bandit_core.limits import HOW_TO_RAISE, Limits
+from bandit_core.policies import PosteriorPolicy
+from bandit_core.scenario import Scenario
+from bandit_core.tuning.grid import Grid, heading
+from bandit_core.tuning.settings import Setting, settings_of, usual_values
+from bandit_core.tuning.values import typed
+from pages.components import guard
+from pages.components.text import plain
+
+_QUICK_STEPS = 10**9  # a few seconds
+_FEWEST_RUNS = 16
+_NOTHING = ""
+
+
+def choose(scenario: Scenario) -> tuple[Grid, int | None]:
+    """The sweep to run, and the policy to tune if the viewer has named one."""
+    offered = {s.path: s for s in settings_of(scenario) if s.usual and s.policies}
+    with st.container(border=True, gap="xsmall"):
+        vary = _row("Vary", scenario, offered, _first_choice(scenario, list(offered.values())).path)
+        vary |= _row("Against", scenario, {path: s for path, s in offered.items() if path not in vary}, _NOTHING)
+        grid = Grid(scenario, vary, Limits.current().sweep_cells, HOW_TO_RAISE)
+        policy = _policy(grid)
+        if (runs := _quick_runs(grid)) < scenario.replications and not _wants_all_runs(runs, scenario):
+            grid = Grid(scenario.replace(replications=runs), vary)
+    guard.check_job(grid.tasks, "the values to try, runs or visitors")
+    return grid, policy
+
+
+def _first_choice(scenario: Scenario, settings: list[Setting]) -> Setting:
+    """A policy's own parameter, but not a prior, which seldom matters. Else who wins at each lift, or the floor."""
+    priors = tuple(PosteriorPolicy.parameters())
+    own = [s for s in settings if not s.is_shared and s.current is not None and not s.path.endswith(priors)]
+    conditions = [s for s in settings if not s.is_choice and len(scenario.policies) > 1]
+    return [*own, *conditions, *(s for s in settings if s.is_shared)][0]
+
+
+def _row(label: str, scenario: Scenario, offered: dict[str, Setting], default: str) -> dict[str, str]:
+    """Only the viewer's own entries are remembered. A widget's key holds what it starts from."""
+    entries: dict[str, str] = st.session_state.setdefault("tune-entries", {})
+
+    def remember(name: str, key: str) -> None:
+        entries[name] = st.session_state[key]
+
+    titles = {} if default else {_NOTHING: "Nothing else"}
+    titles |= {path: heading(scenario, setting) for path, setting in offered.items()}
+    path = entries[label] if entries.get(label) in titles else default
+    with st.container(horizontal=True):
+        key = f"tune-{label}-{path}-{hash(tuple(titles.values()))}"
+        place = list(titles).index(path)
+        st.selectbox(label, titles, place, titles.__getitem__, key, on_change=remember, args=(label, key), width=300)
+        if not path:
+            return {}
+        setting = offered[path]
+        values = entries.get(path, "").strip() or typed(usual_values(scenario, setting), percent=setting.is_share)
+        key = f"tune-{label}-{path}-{values}"
+        help = f"{plain(setting.help)}\n\nA list, or LOW:HIGH:COUNT. Clear it to get the usual values back."
+        st.text_input("Values to try", values, 2000, key, help=help, on_change=remember, args=(path, key))
+    return {path: values}
+
+
+def _policy(grid: Grid) -> int | None:
+    options = grid.subjects if grid.tunable or len(grid.axes) == 2 else []
+    if len(options) < 2:
+        return None
+    names = {-1: "Whichever does best"} | {policy: grid.names[policy] for policy in options}
+    policy = st.selectbox("For policy", names, format_func=names.__getitem__, width=300)
+    return None if policy < 0 else policy
+
+
+def _quick_runs(grid: Grid) -> int:
+    runs = int(_QUICK_STEPS / sum(steps_per_run(task.scenario, task.policy) for task in grid.tasks))
+    block = LANES if runs >= LANES else _FEWEST_RUNS
+    return max(runs // block, 1) * block
+
+
+def _wants_all_runs(runs: int, scenario: Scenario) -> bool:
+    label = f"Use all {scenario.replications:,} runs a cell (slower than the first {runs:,})"
+    return st.toggle(label, key="tune-all-runs", persist_state="session")
