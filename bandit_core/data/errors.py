@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
 
+from bandit_core.models import InputError
 
-class DataError(ValueError):
+
+class DataError(InputError):
     """Bad input. The message names the row, column or cause. It may quote the file: show it as plain text."""
 
 
@@ -28,11 +30,8 @@ class AmbiguousData(DataError):
     """The file has more than one plausible reading."""
 
     def __init__(self, question: Question) -> None:
-        super().__init__(question)
+        super().__init__(f"{question.text} Choose from {listed(choice.label for choice in question.choices)}.")
         self.question = question
-
-    def __str__(self) -> str:
-        return f"{self.question.text} Choose from {listed(choice.label for choice in self.question.choices)}."
 
 
 def yes_or_no(setting: str, text: str, yes: str, no: str) -> AmbiguousData:

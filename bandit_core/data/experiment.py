@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+import numpy as np
+
 from bandit_core.data.errors import DataError
 from bandit_core.data.options import Options
 from bandit_core.data.table import Floats, Integers
@@ -41,7 +43,8 @@ class Experiment:
     sum_of_squares: Floats
     dates: tuple[date, ...] | None  # one a period; None without dates, and for periods such as "Day 3"
     largest: Floats  # (arms,): the largest single outcome
-    has_negative: bool
+    smallest: Floats
+    planned: Floats | None  # (periods, arms): the propensities, if each held for a whole period; NaN for no rows
     skipped: Mapping[str, int]  # rows, by reason
     notes: tuple[str, ...]
     options: Options  # as given, with the guesses filled in
@@ -50,6 +53,14 @@ class Experiment:
     @property
     def skipped_rows(self) -> int:
         return sum(self.skipped.values())
+
+    @property
+    def steady_propensities(self) -> Floats | None:
+        """Each arm's propensity, if it never changed."""
+        if self.planned is None:
+            return None
+        low, high = np.nanmin(self.planned, axis=0), np.nanmax(self.planned, axis=0)
+        return high if np.allclose(low, high, rtol=1e-3, atol=0) else None
 
     def log(self) -> VisitorLog | RewardMatrix:
         """The visitors one by one, for replay. Built anew on each call."""

@@ -8,7 +8,7 @@ from bandit_core.data.formats.parquet import read_parquet
 from bandit_core.data.formats.reshape import arms_down_the_side
 from bandit_core.data.formats.text import read_text
 from bandit_core.data.formats.workbook import read_workbook
-from bandit_core.data.options import Limits, megabytes
+from bandit_core.data.options import Limits
 from bandit_core.data.table import Source, Table
 
 _REFUSED = {
@@ -38,11 +38,7 @@ def read_files(files: Iterable[tuple[str, bytes]], limits: Limits | None = None)
     files, limits = list(files), limits or Limits()
     if not files:
         raise DataError("There is no file to read.")
-    if (size := sum(len(data) for _, data in files)) > limits.file_bytes:
-        raise DataError(
-            f"That is {megabytes(size)} of data, and the limit is {megabytes(limits.file_bytes)}. "
-            "Remove the columns that you don't need, or add the rows up by arm and day."
-        )
+    limits.check_size(sum(len(data) for _, data in files))
     tables: list[Table] = []
     notes: list[str] = []
     for position, (name, data) in enumerate(files):

@@ -49,6 +49,13 @@ class Limits:
     arms: int = 10_000
     arm_periods: int = 5_000_000  # the size of each array in the result
 
+    def check_size(self, size: int) -> None:
+        if size > self.file_bytes:
+            raise DataError(
+                f"That is {megabytes(size)} of data, and the limit is {megabytes(self.file_bytes)}. "
+                "Remove the columns that you don't need, or add the rows up by arm and day."
+            )
+
     def check_unpacked(self, name: str, size: int) -> None:
         if size > self.unpacked_bytes:
             raise DataError(

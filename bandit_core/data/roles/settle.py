@@ -14,6 +14,8 @@ from bandit_core.data.roles.visitors import settle_visitors
 
 _NOT_COLUMNS = {"arm": (EACH_COLUMN, EACH_FILE), "conversions": (), "outcome": ()}
 _CHANCE = words.Vocabulary("prob probability")
+_PLAN = words.Vocabulary("plan planned target intended")
+_SHARE = words.Vocabulary("share split allocation")
 _COARSE = words.Vocabulary("week month")
 
 
@@ -67,9 +69,9 @@ def _files_repeat(sample: Sample, options: Options) -> bool:
 
 
 def _is_propensity(name: str) -> bool:
-    return words.PROPENSITY.occurs_in(name) or (
-        _CHANCE.occurs_in(name) and (_CHANCE | words.ARM | words.TESTED).covers(name)
-    )
+    is_chance = _CHANCE.occurs_in(name) and (_CHANCE | words.ARM | words.TESTED).covers(name)
+    is_plan = _PLAN.occurs_in(name) and _SHARE.occurs_in(name) and (_PLAN | _SHARE | words.TRAFFIC).covers(name)
+    return words.PROPENSITY.occurs_in(name) or is_chance or is_plan
 
 
 def _propensity(sample: Sample, options: Options) -> Options:

@@ -68,6 +68,28 @@ class Reading:
         self.limits.check_periods(len(periods.days), arms)
         return periods
 
+    def propensities(self) -> Floats | None:
+        """Each kept row's chance of having been shown its arm."""
+        name, sieve = self.options.propensity, self.sieve
+        if name not in self.sample.columns:
+            return None
+        cells = sieve.cells(name)
+        chances = self.figures(name) / np.where(cells.by_row(cells.percent), 100, 1)
+        sieve.refuse((chances <= 0) | (chances > 1), name, "a propensity is above 0 and at most 1")
+        return chances[sieve.kept]
+
+    def planned(self, periods: Periods, arms: Integers, count: int) -> Floats | None:
+        try:
+            chances = self.propensities()
+        except DataError as error:  # only replay can't do without them
+            self.sieve.notes.append(f"Did not check the split against the propensities. {error}")
+            return None
+        if chances is None:
+            return None
+        shares = np.full((len(periods.days), count), np.nan)
+        shares[periods.index, arms] = chances
+        return shares if np.allclose(shares[periods.index, arms], chances, rtol=1e-3, atol=0) else None
+
     def experiment(
         self, shape: Shape, arms: list[str], periods: Periods, visitors: Floats, conversions: Floats
     ) -> Experiment:
@@ -88,7 +110,8 @@ class Reading:
             sum_of_squares=conversions.copy(),
             dates=periods.dates,
             largest=np.minimum(np.ceil(conversions.max(axis=0)), 1),
-            has_negative=False,
+            smallest=(conversions == visitors).all(axis=0).astype(float),
+            planned=None,
             skipped=dict(sieve.skipped),
             notes=tuple(dict.fromkeys(sieve.notes)),
             options=replace(self.options, control=arms[0], day_first=periods.day_first),

@@ -41,7 +41,8 @@ def from_totals(reading: Reading) -> Experiment:
     if name := _sum_of_the_others(names, visitors, conversions):
         sieve.notes.append(f"{quoted(name)} is the sum of the other arms. If it is a total, remove it.")
     reading.options = replace(options, running_totals=running)
-    return reading.experiment("totals", names, periods, visitors, conversions)
+    planned = reading.planned(periods, arms, len(names))
+    return replace(reading.experiment("totals", names, periods, visitors, conversions), planned=planned)
 
 
 def _moments(reading: Reading, periods: Periods) -> Floats | None:

@@ -9,7 +9,6 @@ from bandit_core.data.errors import quoted
 from bandit_core.data.experiment import Experiment, VisitorLog
 from bandit_core.data.shapes.figures import skip_blank_results
 from bandit_core.data.shapes.reading import Reading
-from bandit_core.data.table import Floats
 
 _YES_OR_NO = words.Vocabulary("converted clicked purchased")
 
@@ -30,32 +29,24 @@ def from_visitor_log(reading: Reading) -> Experiment:
     visitors, total = periods.add_up(arms, len(names), None, rewards)
 
     def build_log() -> VisitorLog:
-        order, propensities = periods.time_order(), _propensities(reading)
+        order, propensities = periods.time_order(), reading.propensities()
         return VisitorLog(arms[order], rewards[order], None if propensities is None else propensities[order])
 
-    result = replace(reading.experiment("visitor-log", names, periods, visitors, total), _build_log=build_log)
+    planned = reading.planned(periods, arms, len(names))
+    result = reading.experiment("visitor-log", names, periods, visitors, total)
+    result = replace(result, planned=planned, _build_log=build_log)
     if not is_amount.any():
         return result
     conversions, squares = periods.add_up(arms, len(names), (rewards != 0).astype(float), rewards**2)
-    largest = np.full(len(names), -np.inf)
+    largest, smallest = np.full(len(names), -np.inf), np.full(len(names), np.inf)
     np.maximum.at(largest, arms, rewards)
+    np.minimum.at(smallest, arms, rewards)
     return replace(
         result,
         reward="amount",
         conversions=conversions,
         sum_of_squares=squares,
         largest=largest,
-        has_negative=bool((rewards < 0).any()),
+        smallest=smallest,
         notes=(*result.notes, f"Read each row as one visitor, and {quoted(outcome)} as an amount."),
     )
-
-
-def _propensities(reading: Reading) -> Floats | None:
-    """Checked only for replay, since nothing else depends on them."""
-    name, sieve = reading.options.propensity, reading.sieve
-    if name not in reading.sample.columns:
-        return None
-    cells = sieve.cells(name)
-    chances = reading.figures(name) / np.where(cells.by_row(cells.percent), 100, 1)
-    sieve.refuse((chances <= 0) | (chances > 1), name, "a propensity is above 0 and at most 1")
-    return chances[sieve.kept]
