@@ -1,0 +1,52 @@
+"""Prior, likelihood and posterior of one conversion rate."""
+
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bandit_core.inference.beliefs import density
+from bandit_core.numerics.posterior import CONVERSION, Evidence, Pooled, Posterior, posterior_of
+from bandit_core.report import figures, palette
+
+# The ends are left out, as a density can be infinite there.
+RATES = np.linspace(0, 1, 501)[1:-1]
+
+
+class Update(NamedTuple):
+    alpha: float
+    beta: float
+    successes: int
+    failures: int
+
+    @property
+    def prior(self) -> Posterior:
+        return self._replace(successes=0, failures=0).posterior
+
+    @property
+    def likelihood(self) -> Posterior:
+        """Scaled to an area of 1, the likelihood is the posterior of a flat prior."""
+        return self._replace(alpha=1, beta=1).posterior
+
+    @property
+    def posterior(self) -> Posterior:
+        seen = Evidence(n=self.successes + self.failures, total=self.successes, scatter=0.0, wins=self.successes)
+        unused = Pooled(0.0, 0.0, 0.0)  # only amounts take a scale from the other arms
+        return posterior_of(CONVERSION, seen, unused, self.alpha, self.beta)
+
+
+def belief_chart(update: Update) -> go.Figure:
+    figure = figures.base("How plausible each rate is", "True conversion rate", "Density", height=320)
+    curves = {"Prior": update.prior, "Likelihood (scaled)": update.likelihood, "Posterior": update.posterior}
+    looks = [
+        {"line": {"color": palette.NEUTRAL, "dash": "dot"}},
+        {"line": {"color": palette.arm_colour(1), "dash": "dash"}},
+        {
+            "line": {"color": palette.arm_colour(0)},
+            "fill": "tozeroy",
+            "fillcolor": figures.translucent(palette.arm_colour(0), 0.2),
+        },
+    ]
+    for (name, belief), look in zip(curves.items(), looks, strict=True):
+        figure.add_scatter(x=RATES, y=density(belief, RATES), name=name, mode="lines", hoverinfo="skip", **look)
+    return figure.update_xaxes(tickformat=".0%", range=[0, 1]).update_yaxes(rangemode="tozero")

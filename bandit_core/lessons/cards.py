@@ -1,0 +1,45 @@
+"""A card for each policy, read from its docstring. A user's own policy may leave out any part."""
+
+import contextlib
+import inspect
+import re
+from typing import NamedTuple
+
+from bandit_core.models import InputError
+from bandit_core.policies import Policy
+from bandit_core.policies.equal_split import EqualSplit
+from bandit_core.scenario import Scenario
+from bandit_core.scenario.files import presets
+
+_HEADING = re.compile(r"^\s*(Rule|Use it when|Fails when|Paper):", re.MULTILINE | re.IGNORECASE)
+
+
+class Card(NamedTuple):
+    title: str
+    idea: str
+    entries: list[tuple[str, str]]  # headings and their text; the heading of any further prose is empty
+    scenario: Scenario | None  # None if the policy accepts no preset
+
+    @classmethod
+    def of(cls, policy: type[Policy]) -> "Card":
+        opening, *rest = _HEADING.split(inspect.cleandoc(policy.__doc__ or ""))
+        idea, _, more = opening.partition("\n\n")
+        parts = [("", more), *zip(rest[::2], rest[1::2], strict=True)]
+        entries = [(heading.capitalize(), _unwrapped(text)) for heading, text in parts if text.strip()]
+        return cls(policy.title, _unwrapped(idea), entries, _showcase(policy))
+
+
+def _unwrapped(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _showcase(policy: type[Policy]) -> Scenario | None:
+    """The first preset that the policy accepts, with an equal split to measure it by."""
+    for name in presets():
+        preset = Scenario.preset(name)
+        # A setting with no default takes a number an arm. Unequal ones show what it does.
+        ramp = list(range(1, len(preset.arms) + 1))
+        entry = {"kind": policy.kind} | {key: ramp for key, field in policy.model_fields.items() if field.is_required()}
+        with contextlib.suppress(InputError):
+            return preset.replace(policies=[entry] if policy is EqualSplit else [entry, EqualSplit()])
+    return None

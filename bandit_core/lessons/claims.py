@@ -1,0 +1,57 @@
+"""The usual claims for bandits over A/B tests, each put to a scenario where it holds and one where it doesn't."""
+
+import functools
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from bandit_core.engine.outcome import Outcome
+from bandit_core.engine.state import NOBODY
+from bandit_core.report.wording import percent
+from bandit_core.scenario import Scenario
+
+
+class Case(NamedTuple):
+    scenario: Scenario
+    template: str
+
+    def told(self, outcomes: Sequence[Outcome]) -> str:
+        """The case's text, with its figures taken from the outcomes of the scenario's policies."""
+        scenario = self.scenario
+        best = int(np.argmax([arm.level for arm in scenario.arms]))
+        results = {policy.kind: _said(o, best) for policy, o in zip(scenario.policies, outcomes, strict=True)}
+        facts = {"arms": scenario.arms, "best": scenario.arms[best], "count": len(scenario.arms), "days": scenario.days}
+        return self.template.format_map(facts | results)
+
+
+class Claim(NamedTuple):
+    name: str
+    promise: str
+    holds: Case
+    fails: Case
+
+
+@functools.cache
+def claims() -> list[Claim]:
+    entries = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))["claims"]
+    return [
+        Claim(entry["name"], entry["promise"], _case(**entry["holds"]), _case(**entry["fails"])) for entry in entries
+    ]
+
+
+def _case(text: str, preset: str, **changes: Any) -> Case:
+    return Case(Scenario.preset(preset).replace(**changes), " ".join(text.split()))
+
+
+def _said(outcome: Outcome, best: int) -> dict[str, str]:
+    said = {
+        "lost": f"{outcome.regret.mean():,.0f}",
+        "best_share": percent(outcome.visitors[best] / outcome.visitors.sum(), 2),
+        "picked_best": percent(outcome.picked_best.mean(), 2),
+    }
+    if outcome.calls:
+        said["called"] = percent((outcome.calls.winner != NOBODY).mean(), 2)
+    return said

@@ -1,0 +1,25 @@
+"""The chart of what each value of a setting costs."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bandit_core.engine.outcome import Figure, Outcome
+from bandit_core.report import figures, palette
+
+
+def cost_chart(title: str, setting: str, values: Sequence[str], outcomes: Sequence[Outcome], chosen: int) -> go.Figure:
+    """A bar for each value, with the chosen one solid and its label in bold."""
+    regrets = [Figure.of(outcome.regret) for outcome in outcomes]
+    subtitle = f"Mean of {outcomes[0].runs:,} runs, with its 95% interval"
+    figure = figures.base(title, setting, "Conversions lost (regret)", subtitle=subtitle, height=320)
+    figure.add_bar(
+        x=values,
+        y=[regret.mean for regret in regrets],
+        error_y={"array": [1.96 * regret.se for regret in regrets], "color": palette.NEUTRAL, "thickness": 1.5},
+        marker={"color": palette.policy_colour(2), "opacity": np.where(np.arange(len(values)) == chosen, 1, 0.3)},
+        hovertemplate="%{y:,.0f} conversions lost<extra></extra>",
+    )
+    labels = [f"<b>{value}</b>" if place == chosen else value for place, value in enumerate(values)]
+    return figure.update_xaxes(type="category", tickvals=values, ticktext=labels, tickangle=0)

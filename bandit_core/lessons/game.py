@@ -1,0 +1,128 @@
+"""Be the bandit: a player chooses the arms, and the policies then meet the same visitors."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+from numpy.typing import NDArray
+
+from bandit_core.engine.live import LiveRun
+from bandit_core.policies import Policy
+from bandit_core.policies.fixed_split import FixedSplit
+from bandit_core.report import figures, palette
+from bandit_core.scenario import Scenario
+
+VISITORS = 30
+ADS = ("Ad A", "Ad B", "Ad C")
+RIVALS = ("equal-split", "epsilon-greedy", "ucb1", "thompson")
+
+
+class Play(NamedTuple):
+    """One player's game, visitor by visitor."""
+
+    player: str
+    arms: NDArray[np.int64]
+    converted: NDArray[np.bool_]
+
+    @property
+    def conversions(self) -> int:
+        return int(self.converted.sum())
+
+    def tally(self, arm: int) -> tuple[int, int]:
+        """An arm's conversions and visitors."""
+        shown = self.arms == arm
+        return int(self.converted[shown].sum()), int(shown.sum())
+
+
+@dataclass(frozen=True)
+class Game:
+    seed: int
+    choices: tuple[int, ...] = ()
+
+    @cached_property
+    def rates(self) -> list[float]:
+        """Far enough apart that a short game can tell the arms apart, and in any order."""
+        random = np.random.default_rng(self.seed)
+        points = random.integers(55, 81) - random.integers([0, 15, 30], [1, 26, 46])
+        return [int(point) / 100 for point in random.permutation(points)]
+
+    @cached_property
+    def scenario(self) -> Scenario:
+        arms = [{"name": name, "rate": rate} for name, rate in zip(ADS, self.rates, strict=True)]
+        policies = [{"kind": kind} for kind in RIVALS]
+        return Scenario.from_dict({"seed": self.seed, "visitors": VISITORS, "arms": arms, "policies": policies})
+
+    @property
+    def best_arm(self) -> int:
+        return int(np.argmax(self.rates))
+
+    @property
+    def is_over(self) -> bool:
+        return len(self.choices) == VISITORS
+
+    def after(self, arm: int) -> "Game":
+        """The game once the next visitor has seen this arm. A click that arrives after the end changes nothing."""
+        return self if self.is_over else replace(self, choices=(*self.choices, arm))
+
+    def yours(self) -> Play:
+        arms = np.array(self.choices, dtype=np.int64)
+        converted = np.zeros(len(arms), dtype=np.bool_)
+        for arm in set(self.choices):
+            converted |= (arms == arm) & self.always(arm).converted[: len(arms)]
+        return Play("You", arms, converted)
+
+    def always(self, arm: int) -> Play:
+        """What this arm would have earned from each visitor."""
+        weights = tuple(float(other == arm) for other in range(len(ADS)))
+        return self._played(f"Always {ADS[arm]}", FixedSplit(weights=weights))
+
+    def rivals(self) -> list[Play]:
+        return list(map(self._played, self.scenario.labels, self.scenario.policies))
+
+    def _played(self, player: str, policy: Policy) -> Play:
+        run, decisions = LiveRun(self.scenario, policy), []
+        for visitor in range(1, VISITORS + 1):
+            run.seek(visitor)
+            assert run.decision
+            decisions.append((run.decision.arm, run.decision.reward))
+        arms, rewards = np.array(decisions).T
+        return Play(player, arms.astype(np.int64), rewards > 0)
+
+
+def play_chart(play: Play) -> go.Figure:
+    figure = figures.base("Your game", "Visitor", "", subtitle="● converted   × did not", height=210)
+    figure.add_scatter(
+        x=np.arange(len(play.arms)) + 1,
+        y=play.arms,
+        mode="markers",
+        marker={
+            "size": 10,
+            "color": [palette.arm_colour(arm) for arm in play.arms],
+            "symbol": np.where(play.converted, "circle", "x-thin-open"),
+            "line": {"width": np.where(play.converted, 0, 1.5)},
+        },
+        hoverinfo="skip",
+    )
+    figure.update_xaxes(range=[0, VISITORS + 1], zeroline=False, tickvals=[1, *range(10, VISITORS + 1, 10)])
+    figure.update_yaxes(range=[len(ADS) - 0.5, -0.5], zeroline=False, tickvals=list(range(len(ADS))), ticktext=ADS)
+    return figure
+
+
+def traffic_chart(plays: list[Play]) -> go.Figure:
+    figure = figures.base("Who showed which ad", "Visitors", "", height=320)
+    for arm, name in enumerate(ADS):
+        figure.add_bar(
+            name=name,
+            x=[play.tally(arm)[1] for play in plays],
+            y=[play.player for play in plays],
+            orientation="h",
+            marker_color=palette.arm_colour(arm),
+            texttemplate=name[-1],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            hovertemplate="%{x} visitors",
+        )
+    return figure.update_layout(barmode="stack", showlegend=False, yaxis={"autorange": "reversed", "showgrid": False})

@@ -1,0 +1,59 @@
+"""Two upper confidence bounds for one arm, read from the policies' own rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bandit_core.inference.beliefs import density
+from bandit_core.lessons.bayes import RATES, Update
+from bandit_core.policies import Arm, IndexPolicy, Now, Posterior
+from bandit_core.policies.bayes_ucb import BayesUcb
+from bandit_core.policies.ucb1 import Ucb1
+from bandit_core.report import figures, palette
+from bandit_core.report.wording import percent
+
+UCB1, BAYES_UCB = Ucb1(), BayesUcb()
+
+
+class Record(NamedTuple):
+    """An arm's record as the next visitor arrives."""
+
+    conversions: int
+    visitors: int
+    others: int  # visitors who saw another arm
+
+    @property
+    def mean(self) -> float:
+        return self.conversions / self.visitors
+
+    @property
+    def t(self) -> int:
+        return self.visitors + self.others + 1
+
+    @property
+    def posterior(self) -> Posterior:
+        return Update(*BAYES_UCB.prior, self.conversions, self.visitors - self.conversions).posterior
+
+    def score(self, policy: IndexPolicy) -> float:
+        arm = Arm(self.visitors, self.mean, self.mean * (1 - self.mean), self.posterior, memory=0.0)
+        now = Now(self.t, horizon=np.inf, arms=2, spread=1.0, conversions=True)
+        return float(policy.estimate(arm, now, policy) + policy.bonus(arm, now, policy))
+
+
+def bounds_chart(record: Record) -> go.Figure:
+    figure = figures.base("How good could this arm be?", "Conversion rate", "Posterior density", height=320)
+    heights, colour = density(record.posterior, RATES), palette.arm_colour(0)
+    shade = {"fill": "tozeroy", "fillcolor": figures.translucent(colour, 0.2), "line": {"color": colour}}
+    figure.add_scatter(x=RATES, y=heights, name="Posterior", mode="lines", hoverinfo="skip", **shade)
+    scores = {policy.title: record.score(policy) for policy in (BAYES_UCB, UCB1)}
+    for place, (title, score) in enumerate(scores.items(), start=1):
+        figure.add_scatter(
+            x=[score, score],
+            y=[0, heights.max()],
+            name=f"{title}: {percent(score)}",
+            mode="lines",
+            line=figures.policy_line(place),
+            hoverinfo="name",
+        )
+    return figure.update_xaxes(tickformat=".0%", range=[0, 1.03 * max(1, *scores.values())])

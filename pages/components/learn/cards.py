@@ -1,0 +1,22 @@
+import streamlit as st
+
+from bandit_core.lessons.cards import Card
+from bandit_core.policies import catalogue
+from pages.components.learn import pieces
+from pages.components.text import plain
+
+
+def show() -> None:
+    st.markdown(
+        "A **policy** is a rule for choosing each visitor's arm. The simplest come first. In their rules, t is the "
+        "visitor's number, K the number of arms, n an arm's visitors so far, and the mean its observed rate."
+    )
+    with st.container(gap="xsmall"):
+        for card in map(Card.of, catalogue().values()):
+            with st.expander(" · ".join(filter(None, [f"**{plain(card.title.strip())}**", plain(card.idea)]))):
+                for heading, words in card.entries:
+                    st.markdown(f"**{heading}:** {plain(words)}" if heading else plain(words))
+                if card.scenario:
+                    pieces.live_link(f"Run {plain(card.title)}", card.scenario)
+                else:
+                    st.caption("It suits none of the presets. To run it, add it to your scenario in the sidebar.")
