@@ -16,6 +16,7 @@ from bandit_core.engine.outcome import RUNS_WITH_CURVES, Outcome
 from bandit_core.engine.setup import Setup
 from bandit_core.engine.state import LANES
 from bandit_core.engine.timeline import visitors_per_step
+from bandit_core.engine.worlds.replay import Log
 from bandit_core.models import InputError
 from bandit_core.plugins.packing import pack
 from bandit_core.policies import Policy
@@ -33,10 +34,11 @@ class Task(NamedTuple):
     policy: Policy
     first: int = 0
     curve_points: int = CURVE_POINTS
+    log: Log | None = None  # replaces the simulated visitors
 
     def setup(self) -> Setup:
         points = np.linspace(0, self.scenario.visitors, self.curve_points + 1).round().astype(np.int64)
-        return Setup(self.scenario, self.policy, points)
+        return Setup(self.scenario, self.policy, points, self.log)
 
 
 def run_block(setup: Setup, first: int, done: int, on_slice: Callable[[int], None] | None = None) -> Outcome:

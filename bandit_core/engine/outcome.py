@@ -55,6 +55,7 @@ class Outcome:
     checkpoints: NDArray[np.int64]  # visitors served by each point of the curves
     mean_curves: Floats  # (checkpoint, curve), with curves numbered as in engine.state
     curves: NDArray[np.float32]  # (checkpoint, curve, run), for the first RUNS_WITH_CURVES runs
+    served: Floats  # visitors: the horizon, unless a replayed log ran out first
 
     @property
     def runs(self) -> int:
@@ -72,6 +73,7 @@ class Outcome:
             checkpoints=setup.timeline.checkpoints,
             mean_curves=curves.mean(axis=2),
             curves=curves[:, :, : runs * keep_curves].astype(np.float32),
+            served=block.books[state.SERVED, N, :, :runs].sum(axis=0),
         )
 
     @classmethod
@@ -92,6 +94,7 @@ class Outcome:
             checkpoints=parts[0].checkpoints,
             mean_curves=averaged("mean_curves"),
             curves=chained("curves"),
+            served=chained("served"),
         )
 
 

@@ -11,7 +11,7 @@ from bandit_core.engine import judge, loop, mail, reserving, state, view
 from bandit_core.engine.forms import binding
 from bandit_core.engine.state import ARM, LANES, NOBODY, RUN, UNSEEN, Block
 from bandit_core.engine.timeline import Visitors, timeline_for
-from bandit_core.engine.worlds import batches, visitors
+from bandit_core.engine.worlds import batches, replay, visitors
 from bandit_core.inference.beliefs import posteriors
 from bandit_core.inference.contest import ENTRANT
 from bandit_core.inference.sequential import tuning_for
@@ -39,9 +39,11 @@ class Stages(NamedTuple):
 class Setup:
     """Everything that the runs of one policy share. Building it compiles nothing."""
 
-    def __init__(self, scenario: Scenario, policy: Policy, checkpoints: Visitors) -> None:
-        self.scenario, self.policy = scenario, policy
+    def __init__(self, scenario: Scenario, policy: Policy, checkpoints: Visitors, log: replay.Log | None = None) -> None:
+        self.scenario, self.policy, self.log = scenario, policy, log
         self.timeline = timeline_for(scenario, policy, checkpoints)
+        if log:
+            self.timeline = self.timeline._replace(whole_batches=False)
         self.stopping = scenario.stopping_for(policy)
         self.family = CONVERSION if policy.success_threshold is not None else FAMILIES[scenario.reward]
         self.tally_rows = 2 if scenario.reward == "conversion" else 4
@@ -68,7 +70,7 @@ class Setup:
             timeline=timeline.events,
             levels=timeline.levels,
             reach=timeline.reach,
-            log=np.zeros((0, 0)),
+            log=self.log.rows if self.log else np.zeros((0, 0)),
         )
         block.run["lanes"] = lanes
         block.run["tag"][0, :lanes] = tags_for(np.arange(first, first + lanes))
@@ -95,6 +97,8 @@ class Setup:
         run, kind, conversions = self.run[0], type(self.policy), self.scenario.reward == "conversion"
         world = batches if self.timeline.whole_batches else visitors
         serve = world.serve_conversions if conversions else world.serve_amounts
+        if self.log:
+            serve = replay.serve_every_row if self.log.complete else replay.serve_matching_rows
         by_rule = judge.judge_by_chance if run["rule"] == state.CHANCE_BEST else judge.judge_by_lifts
         return Stages(
             decide=binding.deciding_stage(kind, self.family, self.timeline.whole_batches),
@@ -125,10 +129,10 @@ class Setup:
         allocation, kind, delayed = scenario.allocation_for(policy), type(policy), timeline.mail_slots > 0
         learns = binding.defines(kind, "learn") or binding.defines(kind, "ships")
         phases_in = allocation.burn_in > 0 or self.arms["is_late"].any()
-        instant = timeline.every == 1 and not (delayed or learns or phases_in)
+        instant = timeline.every == 1 and not (delayed or learns or phases_in or self.log)
         fields: dict[str, Any] = {
             "seed": scrambled(scenario.seed),
-            "horizon": scenario.visitors,
+            "horizon": self.log.horizon if self.log else scenario.visitors,
             "reward": FAMILIES[scenario.reward],
             "family": self.family,
             "every": timeline.every,

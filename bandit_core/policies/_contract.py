@@ -91,8 +91,14 @@ class Policy(Model):
 
     @classmethod
     def parameters(cls) -> dict[str, Any]:
-        """The numeric parameters' fields, by name."""
-        return {name: field for name, field in cls.model_fields.items() if field.json_schema_extra}
+        """The numeric parameters' fields, by name, with the policy's own before those it inherits."""
+        fields = sorted(cls.model_fields.items(), key=lambda field: field[0] not in cls.__annotations__)
+        return {name: field for name, field in fields if field.json_schema_extra}
+
+    @classmethod
+    def starting_values(cls, arms: int) -> dict[str, Any]:
+        """An entry for a scenario with this many arms, as when the policy is first added to it."""
+        return {"kind": cls.kind} | {name: field.default for name, field in cls.parameters().items()}
 
     @classmethod
     def idea(cls) -> str:
@@ -118,6 +124,10 @@ class Policy(Model):
 
     def check(self, reward: str, arms: int) -> None:
         """Raise an InputError if the policy has no meaning for this scenario."""
+
+    def fixed_shares(self, arms: int) -> NDArray[np.float64] | None:
+        """The split of a policy that never learns, which any log with propensities can judge."""
+        return None
 
     def blank_memory(self, arms: int) -> NDArray[np.float64]:
         """The state that the policy owns, with a column an arm."""

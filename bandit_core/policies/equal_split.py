@@ -1,3 +1,6 @@
+import numpy as np
+from numpy.typing import NDArray
+
 from bandit_core.policies import WeightsPolicy
 
 
@@ -15,3 +18,6 @@ class EqualSplit(WeightsPolicy):
 
     def tries_each_arm_first(self, reward: str) -> bool:
         return False
+
+    def fixed_shares(self, arms: int) -> NDArray[np.float64]:
+        return np.full(arms, 1 / arms)

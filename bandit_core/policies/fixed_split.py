@@ -1,5 +1,5 @@
 import math
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,12 +25,19 @@ class FixedSplit(WeightsPolicy):
         description="One number an arm, such as 90, 10."
     )
 
+    @classmethod
+    def starting_values(cls, arms: int) -> dict[str, Any]:
+        return {"kind": cls.kind, "weights": [9] + [1] * (arms - 1)}
+
     def tries_each_arm_first(self, reward: str) -> bool:
         return False
 
     def check(self, reward: str, arms: int) -> None:
         if len(self.weights) != arms or not any(self.weights):
             raise InputError(f"needs {arms} numbers, one an arm, and not all zero", ("weights",))
+
+    def fixed_shares(self, arms: int) -> NDArray[np.float64]:
+        return np.array(self.weights) / sum(self.weights)
 
     def blank_memory(self, arms: int) -> NDArray[np.float64]:
         return np.array([[math.log(weight) if weight else NEVER for weight in self.weights]])
