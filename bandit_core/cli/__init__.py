@@ -4,13 +4,15 @@ import sys
 
 import typer
 
-from bandit_core.cli import dashboard, run, tune
+from bandit_core.cli import analyze, dashboard, replay, run, tune
 from bandit_core.cli.terminal import Plugins
 
 commands = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 commands.command("app")(dashboard.app)
 commands.command("run")(run.run)
 commands.command("tune")(tune.tune)
+commands.command("analyze")(analyze.analyze)
+commands.command("replay")(replay.replay)
 
 
 @commands.callback(invoke_without_command=True)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bandit_core.cli.cluster import Scheduler, executor_at
+from bandit_core.cli.saving import check_destinations, save
 from bandit_core.cli.terminal import (
     AsJson,
     Plugins,
@@ -40,7 +41,7 @@ def run(
     from bandit_core.report.comparison import Comparison, with_references
 
     loaded = load_scenario(scenario)
-    _check_destinations(Path(scenario), {"--csv": csv, "--report": report})
+    check_destinations({Path(scenario): "the scenario"}, {"--csv": csv, "--report": report})
     only_json = as_json and not (csv or report)
     with executor_at(scheduler) as executor, progress_bar("Simulating") as progress:
         result = simulate(
@@ -52,11 +53,11 @@ def run(
     if csv:
         from bandit_core.report.league import to_csv
 
-        _save(csv, to_csv(comparison))
+        save(csv, to_csv(comparison))
     if report:
         from bandit_core.report import document
 
-        _save(report, document.report(comparison))
+        save(report, document.report(comparison))
     return print_json(comparison.result.to_dict()) if as_json else _print(comparison)
 
 
@@ -75,27 +76,3 @@ def _print(comparison: "Comparison") -> None:
             print_table(list(table.columns), table.to_numpy())
         for note in filter(None, notes):
             print(note)
-
-
-def _check_destinations(scenario: Path, destinations: dict[str, Path | None]) -> None:
-    """Before the work, so that none of it is wasted."""
-    from bandit_core.models import InputError
-
-    taken = {scenario.resolve(): "the scenario"} if scenario.is_file() else {}
-    for option, path in destinations.items():
-        if path is None:
-            continue
-        if not path.parent.is_dir():
-            raise InputError(f"there is no folder {path.parent}", (option,))
-        if taken.setdefault(path.resolve(), option) != option:
-            raise InputError(f"{path} would overwrite the file of {taken[path.resolve()]}", (option,))
-
-
-def _save(path: Path, content: bytes) -> None:
-    from bandit_core.models import InputError
-
-    try:
-        path.write_bytes(content)
-    except OSError as error:
-        raise InputError(f"can't write {path}: {error.strerror}") from None
-    typer.echo(f"Saved {path}", err=True)

@@ -1,0 +1,110 @@
+"""The charts of an analysis and of a replay. With many arms, they show the control and the leaders."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from bandit_core.analysis import replay_report
+from bandit_core.analysis.findings import Analysis
+from bandit_core.analysis.phrases import in_points, level, measure, signed
+from bandit_core.analysis.replaying import Replay
+from bandit_core.inference import beliefs
+from bandit_core.report import figures, palette, wording
+from bandit_core.report.charts import Chart
+
+MOST_CURVES, MOST_BANDS = 6, 4
+_MOST_LOOKS = 200
+_LONGEST_NAME = 28
+
+
+def densities(analysis: Analysis) -> Chart:
+    arms = analysis.leaders(MOST_CURVES)
+    what = measure(analysis).capitalize()
+    figure = figures.base("Where each true value may lie", what, "Posterior density", subtitle=_shown(analysis, arms))
+    tails = [beliefs.interval(beliefs.only(analysis.posterior, arm), 0.9995) for arm in arms]
+    for arm, (low, high), line in zip(arms, tails, _lines(analysis, arms), strict=True):
+        values = np.linspace(low, high, 200)  # a grid an arm, as a shared one would miss a narrow peak
+        heights = beliefs.density(beliefs.only(analysis.posterior, arm), values)
+        figure.add_scatter(
+            x=values,
+            y=np.where(np.isfinite(heights), heights, np.nan),
+            name=figures.text(analysis.arms[arm], _LONGEST_NAME),
+            mode="lines",
+            line=line,
+            fill="tozeroy",
+            fillcolor=figures.translucent(line["color"], 0.12),
+            hoverinfo="x+name",
+        )
+    figure.update_xaxes(tickformat=".4~p" if analysis.reward == "conversion" else None)
+    figure.update_yaxes(showticklabels=False, showgrid=False)
+    low, high = analysis.interval
+    ranges = (f"{analysis.arms[arm]}: {level(analysis, low[arm])} to {level(analysis, high[arm])}" for arm in arms)
+    return Chart(figure, f"The posterior of each arm's {measure(analysis)}. {'; '.join(ranges)}")
+
+
+def lifts_over_time(analysis: Analysis) -> Chart | None:
+    """None without periods, or if no arm is comparable with the control."""
+    rule, dates, scale = analysis.rule, analysis.experiment.dates, in_points(analysis)
+    curves = analysis.leaders(MOST_CURVES)
+    lines = dict(zip(curves, _lines(analysis, curves), strict=True))
+    arms = [arm for arm in analysis.leaders(MOST_BANDS)[1:] if np.isfinite(rule.lifts.margin[-1, arm])]
+    if len(rule.ends) < 2 or not arms:
+        return None
+    looks = np.unique(np.linspace(0, len(rule.ends) - 1, _MOST_LOOKS).round().astype(int))
+    times = [dates[end] if dates else end + 1 for end in rule.ends[looks].tolist()]
+    unit = "Lift, in points" if analysis.reward == "conversion" else "Lift per visitor"
+    note = "An arm is proved better once its band clears zero"
+    figure = figures.base("Lift over the control so far", "Date" if dates else "Period", unit, subtitle=note)
+    for arm in arms:
+        lift, margin = (scale * values[looks, arm] for values in (rule.lifts.lift, rule.lifts.margin))
+        margin = np.where(np.isfinite(margin), margin, np.nan)
+        figure.add_traces(figures.band(times, lift - margin, lift + margin, lines[arm]["color"], group=str(arm)))
+        name = figures.text(analysis.arms[arm], _LONGEST_NAME)
+        figure.add_scatter(x=times, y=lift, name=name, legendgroup=str(arm), mode="lines", line=lines[arm])
+    # The first bands are too wide to be of interest.
+    last, reach = scale * rule.lifts.lift[-1, arms], 3 * scale * rule.lifts.margin[-1, arms]
+    figure.update_yaxes(range=[min(*last - reach, 0), max(*last + reach, 0)], hoverformat=".3r")
+    figure.add_hline(0, line={"color": palette.NEUTRAL, "width": 1.5})
+    figure.update_layout(showlegend=True)
+    ends = (f"{analysis.arms[arm]}: {signed(analysis, rule.lifts.lift[-1, arm])}" for arm in arms)
+    return Chart(figure, f"{unit}, over the control, period by period. At the end, {'; '.join(ends)}")
+
+
+def replayed(replay: Replay) -> Chart:
+    judged, converts = replay_report.judged(replay), replay.reward == "conversion"
+    what, note = "Conversion rate" if converts else "Mean per visitor", "Bars: 95% intervals. Line: the log's average"
+    figure = figures.base("What each policy would have earned", what, "", subtitle=note, height=130 + 44 * len(judged))
+    for policy, estimate in judged:
+        place, (low, high) = replay.policies.index(policy), replay_report.bounds(replay, estimate)
+        colour = palette.policy_colour(place)
+        point = go.Scatter(
+            x=[estimate.mean],
+            y=[place],
+            mode="markers",
+            marker={"color": colour, "symbol": palette.policy_marker(place), "size": 11},
+            error_x={"array": [high - estimate.mean], "arrayminus": [estimate.mean - low], "color": colour},
+            hoverinfo="x",
+        )
+        figure.add_trace(point)
+    figure.add_vline(replay.logged_mean, line={"color": palette.NEUTRAL, "width": 1, "dash": "dot"})
+    places = [replay.policies.index(policy) for policy, _ in judged]
+    labels = [figures.text(policy.label, 20) for policy, _ in judged]
+    figure.update_yaxes(tickvals=places, ticktext=labels, range=[places[-1] + 0.6, places[0] - 0.6], zeroline=False)
+    figure.update_xaxes(tickformat=".3~p" if converts else None).update_layout(showlegend=False)
+    earned = (f"{policy.label}: {wording.level(estimate.mean, replay.reward)}" for policy, estimate in judged)
+    return Chart(figure, f"{what} on this log. {'; '.join(earned)}")
+
+
+def _lines(analysis: Analysis, arms: list[int]) -> list[dict[str, Any]]:
+    """Colours go by an arm's place in the file, unless that would give two of these the same one."""
+    colours = [palette.arm_colour(arm) for arm in arms]
+    if len(set(colours)) < len(arms):
+        colours = [palette.arm_colour(place) for place in range(len(arms))]
+    return [figures.policy_line(place) | {"color": colour} for place, colour in enumerate(colours)]
+
+
+def _shown(analysis: Analysis, arms: list[int]) -> str:
+    if len(arms) == len(analysis.arms):
+        return "The less two curves overlap, the surer their order"
+    return f"The control and the leaders: {len(arms)} of {len(analysis.arms):,} arms"

@@ -1,0 +1,66 @@
+"""Simulate from here: a scenario with an experiment's arms, its traffic and its uncertainty."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from bandit_core.analysis.findings import Analysis
+from bandit_core.numerics.posterior import mean_of, variance_of
+from bandit_core.scenario import Scenario
+from bandit_core.scenario.conditions import MOST_VISITORS
+from bandit_core.scenario.model import MOST_ARMS
+
+DAYS = 28
+POLICIES = ("equal-split", "test-then-ship", "thompson")
+_FEWEST_VISITORS = 10_000
+_LONGEST_NAME = 90  # leaves room to tell two shortened names apart
+_MOST_EVIDENCE = 1e12
+
+
+def scenario_from(analysis: Analysis, most_arms: int = MOST_ARMS) -> Scenario:
+    """Each run draws its true values from the posteriors. Past `most_arms`, the control and the leaders are kept.
+
+    With dates, it lasts four weeks at the same daily traffic. Without, it has as many visitors as the data.
+    """
+    arms = analysis.leaders(min(most_arms, MOST_ARMS))
+    if analysis.per_day:
+        per_day = int(np.clip(round(analysis.per_day), 1, MOST_VISITORS // DAYS))
+        visitors, update_every, traffic = per_day * DAYS, "day", {"per_day": per_day}
+    else:
+        visitors = int(np.clip(analysis.traffic.sum(), _FEWEST_VISITORS, MOST_VISITORS))
+        update_every, traffic = str(visitors // DAYS), None
+    return Scenario.from_dict(
+        {
+            "reward": analysis.reward,
+            "visitors": visitors,
+            "traffic": traffic,
+            "allocation": {"update_every": update_every, "floor": analysis.floor},
+            "arms": [{"name": _short_name(analysis, arm)} | _figures(analysis, arm) for arm in arms],
+            "policies": [{"kind": kind} for kind in POLICIES],
+        }
+    )
+
+
+def _short_name(analysis: Analysis, arm: int) -> str:
+    name = analysis.arms[arm]
+    return name if len(name) <= _LONGEST_NAME else f"{name[:_LONGEST_NAME]}… #{arm + 1}"
+
+
+def _figures(analysis: Analysis, arm: int) -> dict[str, Any]:
+    posterior, settings = analysis.posterior, analysis.settings
+    mean, variance = float(mean_of(posterior)[arm]), float(variance_of(posterior)[arm])
+    visitors, wins = float(analysis.visitors[arm]), float(analysis.conversions[arm])
+    if analysis.reward == "normal":
+        n = visitors + settings.prior_visitors
+        return {"mean": mean, "sd": math.sqrt(variance * n), "based_on": n}
+    n = visitors + settings.prior_successes + settings.prior_failures
+    rate = (wins + settings.prior_successes) / n
+    if analysis.reward == "conversion":
+        return {"rate": rate, "based_on": min(n, _MOST_EVIDENCE)}
+    # Only the rate is drawn anew in each run, so it carries the doubt about the size of orders too.
+    n = max((1 - rate) / rate * mean**2 / variance - 1, 1)
+    orders = slice(arm, arm + 1) if wins > 1 else slice(None)
+    count, total, squares = (sums[orders].sum() for sums in (analysis.conversions, analysis.total, analysis.squares))
+    variation = math.sqrt(max(count * squares / total**2 - 1, 0))
+    return {"rate": rate, "order_mean": mean / rate, "order_sd": min(variation, 99) * mean / rate, "based_on": n}

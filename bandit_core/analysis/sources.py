@@ -1,0 +1,57 @@
+"""The Python API: from paths or a DataFrame to an analysis or a replay."""
+
+import dataclasses
+import os
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from bandit_core.analysis.findings import Analysis, Settings
+from bandit_core.analysis.replaying import Replay, ReplayPlan
+from bandit_core.data import Experiment, Limits, Options, read_files, summarise
+from bandit_core.models import InputError, suggestion
+from bandit_core.scenario import Scenario
+
+Source = str | os.PathLike[str] | pd.DataFrame
+
+_OPTIONS = [field.name for field in dataclasses.fields(Options)]
+
+
+def read(*sources: Source, **options: Any) -> Experiment:
+    """Read files or DataFrames as one experiment. The keywords are the fields of `data.Options`."""
+    for name in options.keys() - _OPTIONS:
+        raise InputError(f"unknown option. {suggestion(name, [*_OPTIONS, *Settings.model_fields])}", (name,))
+    files = [_file(source, place) for place, source in enumerate(sources, 1)]
+    return summarise(read_files(files), Options(**options))
+
+
+def analyze(*sources: Source, **options: Any) -> Analysis:
+    """Analyse files or DataFrames. The keywords are those of `read`, and the fields of `Settings`."""
+    settings = Settings.checked(**{name: options.pop(name) for name in Settings.model_fields if name in options})
+    return Analysis(read(*sources, **options), settings)
+
+
+def replay(
+    source: Source | list[Source],
+    scenario: Scenario,
+    workers: int | None = None,
+    *,
+    progress: Callable[[float], None] | None = None,
+    **options: Any,
+) -> Replay:
+    """What the scenario's policies would have earned on a log. The other keywords are those of `read`."""
+    sources = source if isinstance(source, list) else [source]
+    return ReplayPlan(read(*sources, **options), scenario).run(workers, progress)
+
+
+def _file(source: Source, place: int) -> tuple[str, bytes]:
+    if isinstance(source, pd.DataFrame):
+        return f"table {place}", source.to_csv(index=any(source.index.names)).encode()
+    path = Path(source)
+    try:
+        Limits().check_size(path.stat().st_size)
+        return str(path), path.read_bytes()
+    except OSError as error:
+        raise InputError(f"can't read {path}: {error.strerror}") from None

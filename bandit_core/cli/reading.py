@@ -1,0 +1,71 @@
+"""The options that say how to read a data file, which `analyze` and `replay` share."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from bandit_core.data import Question
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV, TSV, xlsx or Parquet.", show_default=False)]
+
+_NAMES = {
+    "arm": ("COL", 'The column of arms; "(columns)" if each 0/1 column is one, "(files)" if each file or sheet is.'),
+    "visitors": ("COL", 'The column that counts visitors, or "(none)" if a row is one visitor.'),
+    "conversions": ("COL", "The column that counts conversions, or gives their rate."),
+    "outcome": ("COL", "The column that says what one visitor did: 0/1, yes/no or an amount."),
+    "date": ("COL", 'The column of dates or periods, or "(none)".'),
+    "propensity": ("COL", 'The column with the chance of being shown that arm, or "(none)".'),
+    "sheet": ("NAME", 'The sheet to read, or "(all)".'),
+    "control": ("NAME", 'The control arm. By default one named "control", or else the first.'),
+}
+_SWITCHES = {
+    "running_totals": ("--running-totals", "--no-running-totals", "Whether each row includes the earlier ones."),
+    "day_first": ("--day-first", "--month-first", "How to read 01/02/2024."),
+    "decimal_comma": ("--decimal-comma", "--decimal-point", "How to read 1,234 and 1.234."),
+    "blank_is_zero": ("--blank-is-zero", "--skip-blanks", "How to read a blank result."),
+    "rates_in_percent": ("--rates-in-percent", "--rates-as-fractions", "Whether a rate of 0.5 is 0.5% or 50%."),
+}
+_OPTIONS: dict[str, Any] = {
+    name: Annotated[str | None, typer.Option(metavar=metavar, help=text)] for name, (metavar, text) in _NAMES.items()
+} | {
+    name: Annotated[bool | None, typer.Option(f"{yes}/{no}", help=text, show_default=False)]
+    for name, (yes, no, text) in _SWITCHES.items()
+}
+
+
+def reads_data(command: Callable[..., None]) -> Callable[..., None]:
+    """Turn a command's `**options` into a flag for each field of `data.Options`, and its questions into hints."""
+
+    @functools.wraps(command)
+    def asking(**arguments: Any) -> None:
+        from bandit_core.data import AmbiguousData, DataError
+
+        try:
+            command(**arguments)
+        except AmbiguousData as error:
+            raise DataError(_with_flags(error.question)) from None
+
+    *own, _ = inspect.signature(command).parameters.values()
+    kind = inspect.Parameter.KEYWORD_ONLY
+    shared = [inspect.Parameter(name, kind, default=None, annotation=hint) for name, hint in _OPTIONS.items()]
+    asking.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    asking.__annotations__ = command.__annotations__ | _OPTIONS
+    return asking
+
+
+def _with_flags(question: "Question") -> str:
+    from bandit_core.data.errors import quoted
+
+    lines = [f"{question.text} Add one of these:"]
+    for choice in question.choices[:30]:
+        if isinstance(choice.value, bool):
+            flag = _SWITCHES[question.setting][not choice.value]
+        else:
+            flag = f"--{question.setting} {quoted(choice.value)}"
+        lines.append(f"  {flag}" + f"  ({choice.label})" * (choice.label != choice.value))
+    return "\n".join(lines)

@@ -1,0 +1,29 @@
+"""Writing the files that a command was asked for."""
+
+from pathlib import Path
+
+import typer
+
+
+def check_destinations(inputs: dict[Path, str], destinations: dict[str, Path | None]) -> None:
+    """Before the work, so that none of it is wasted."""
+    from bandit_core.models import InputError
+
+    taken = {path.resolve(): name for path, name in inputs.items() if path.is_file()}
+    for option, path in destinations.items():
+        if path is None:
+            continue
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}", (option,))
+        if taken.setdefault(path.resolve(), option) != option:
+            raise InputError(f"{path} would overwrite the file of {taken[path.resolve()]}", (option,))
+
+
+def save(path: Path, content: bytes) -> None:
+    from bandit_core.models import InputError
+
+    try:
+        path.write_bytes(content)
+    except OSError as error:
+        raise InputError(f"can't write {path}: {error.strerror}") from None
+    typer.echo(f"Saved {path}", err=True)
