@@ -56,7 +56,7 @@ def best_arm_share(scenario: Scenario, entries: Sequence[Entry]) -> Chart:
 
 def final_regret(scenario: Scenario, entries: Sequence[Entry]) -> Chart:
     lost, runs = units(scenario.reward).regret, entries[0].outcome.runs
-    dots = f"A dot a run{'' if runs <= _MOST_DOTS else ' (thinned)'}. Far right: stuck on a loser"
+    dots = f"A dot a run{'' if runs <= _MOST_DOTS else ' (thinned)'}. Stragglers backed a loser"
     figure = _by_policy(entries, "How the runs ended", f"{lost.capitalize()} in a run", dots)
     for row, entry in enumerate(entries):
         # Evenly spaced ranks keep the shape, the best run and the worst.
@@ -77,10 +77,11 @@ def final_regret(scenario: Scenario, entries: Sequence[Entry]) -> Chart:
 
 
 def allocation(scenario: Scenario, entries: Sequence[Entry]) -> Chart:
-    figure = _by_policy(entries, "Where the visitors went", "Share of all visitors", "The mean over runs")
+    has_legend = len(scenario.arms) <= _MOST_ARMS_IN_LEGEND
+    note = "The mean share of each arm" if has_legend else "Arms in order. Point at one for its name"
+    figure = _by_policy(entries, "Where the visitors went", "Share of all visitors", note)
     shares = np.array([entry.outcome.visitors for entry in entries]) / scenario.visitors
     figure.add_traces([_arm_bar(scenario, k, shares[:, k]) for k in range(len(scenario.arms))])
-    has_legend = len(scenario.arms) <= _MOST_ARMS_IN_LEGEND
     figure.update_layout(
         barmode="stack",
         height=figure.layout.height + has_legend * 24 * -(-len(scenario.arms) // 3),
@@ -95,6 +96,9 @@ def allocation(scenario: Scenario, entries: Sequence[Entry]) -> Chart:
 
 
 def all_of(scenario: Scenario, entries: Sequence[Entry], band: Band = "spread") -> list[Chart]:
+    """Where nothing was lost, the charts that would be empty are left out."""
+    if not any(entry.outcome.regret.any() for entry in entries):
+        return [reward(scenario, entries, band), allocation(scenario, entries)]
     over_time = [regret(scenario, entries, band), reward(scenario, entries, band), best_arm_share(scenario, entries)]
     return [*over_time, final_regret(scenario, entries), allocation(scenario, entries)]
 
@@ -112,7 +116,7 @@ def band_edges(outcome: Outcome, curve: int, band: Band) -> tuple[Floats, Floats
 def _over_time(scenario: Scenario, entries: Sequence[Entry], title: str, y_title: str, band: Band | None) -> go.Figure:
     note = "A single run" if scenario.replications == 1 else _BAND_NOTES[band] if band else "The mean over runs"
     x_title = "Day" if counts_in_days(scenario) else "Visitors"
-    figure = figures.base(title, x_title, y_title, subtitle=note, height=340 + 20 * len(entries))
+    figure = figures.base(title, x_title, y_title, subtitle=note, height=350 + 20 * len(entries))
     hover = {"hovermode": "x unified", "xaxis_hoverformat": ",.4~r", "yaxis_hoverformat": ",.4~r"}
     return figure.update_layout(showlegend=True, legend={"tracegroupgap": 0, "traceorder": "normal"}, **hover)
 
@@ -138,7 +142,7 @@ def _times(scenario: Scenario, outcome: Outcome) -> Any:
 
 def _by_policy(entries: Sequence[Entry], title: str, x_title: str, note: str) -> go.Figure:
     """A row a policy, with its name above it, where a phone has room."""
-    figure = figures.base(title, x_title, "", subtitle=note, height=130 + 56 * len(entries))
+    figure = figures.base(title, x_title, "", subtitle=note, height=140 + 56 * len(entries))
     place = {"x": 0, "xref": "paper", "xanchor": "left", "yanchor": "bottom", "showarrow": False}
     names = [{"text": figures.text(e.label, _LONGEST_NAME), "y": row - 0.24, **place} for row, e in enumerate(entries)]
     return figure.update_layout(annotations=names, yaxis={"visible": False, "range": [len(entries) - 0.6, -0.7]})

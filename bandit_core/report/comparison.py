@@ -40,8 +40,8 @@ class Entry:
         return float(np.quantile(reward, 1 / ONE_BAD_RUN_IN) if len(reward) >= ONE_BAD_RUN_IN else reward.min())
 
     def notable_runs(self) -> dict[str, int]:
-        """Replications, counted from zero, by their regret."""
-        order = np.argsort(self.outcome.regret, kind="stable")
+        """Replications, counted from zero, by their regret and then by their reward."""
+        order = np.lexsort((-self.outcome.reward, self.outcome.regret))
         return {"Worst": int(order[-1]), "Median": int(order[len(order) // 2]), "Best": int(order[0])}
 
 

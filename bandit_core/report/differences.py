@@ -36,8 +36,9 @@ class Difference(NamedTuple):
 
     def rounded(self, value: float) -> float:
         """The mean or an end of the range, without digits that are mere noise."""
-        scale = max(abs(self.mean), self.margin if self.margin < math.inf else 0)
-        return round(value, max(2 - math.floor(math.log10(scale)), 0)) if scale else value
+        sizes = [(3, abs(self.mean)), (2, self.margin)]  # significant digits of each
+        decimals = [digits - 1 - math.floor(math.log10(size)) for digits, size in sizes if 0 < size < math.inf]
+        return round(value, max(min(decimals, default=0), 0))
 
 
 def critical_value(runs: int, comparisons: int = 1) -> float:

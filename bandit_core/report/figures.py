@@ -27,10 +27,10 @@ def base(title: str, x_title: str, y_title: str, *, subtitle: str = "", height: 
         layout={
             "template": _TEMPLATE,
             "height": height,
-            "margin": {"l": 0, "r": 12, "t": 64 if subtitle else 44, "b": 0},
+            "margin": {"l": 0, "r": 12, "t": 74 if subtitle else 44, "b": 0},
             "title": heading | {"x": 0, "xanchor": "left", "y": 1, "yanchor": "top", "pad": {"t": 14, "l": 1}},
             "xaxis": axis | {"title": {"text": x_title, "standoff": 8}, "showgrid": False},
-            "yaxis": axis | {"title": {"text": y_title, "standoff": 8}},
+            "yaxis": axis | {"title": {"text": y_title, "standoff": 14}},
             "legend": {"orientation": "h", "x": 0, "xref": "container", "y": 0, "yref": "container", "itemwidth": 40},
             "hoverlabel": {"namelength": -1},
             "dragmode": False,  # a finger on a chart scrolls the page

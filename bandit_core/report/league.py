@@ -6,7 +6,6 @@ import pandas as pd
 
 from bandit_core.report import spreadsheet
 from bandit_core.report.comparison import EQUAL_SPLIT, RIVALS, Comparison, Entry
-from bandit_core.report.differences import Difference
 from bandit_core.report.stopping import share_of_runs
 from bandit_core.report.wording import number, units
 
@@ -56,7 +55,7 @@ def to_csv(comparison: Comparison) -> bytes:
 def _gap(comparison: Comparison, entry: Entry, other: Entry) -> str:
     if entry is other:
         return "–"
-    gain: Difference = comparison.gain(entry, other)
+    gain = comparison.gain(entry, other)
     if gain == (0, 0):
         return "same"
     mean = gain.rounded(gain.mean)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from bandit_core.engine.state import NOBODY
 from bandit_core.report.comparison import EQUAL_SPLIT, ONE_BAD_RUN_IN, TEST_THEN_SHIP, Comparison, Entry
 from bandit_core.report.differences import CONFIDENCE, Difference
 from bandit_core.report.stopping import share_of_runs
@@ -41,6 +42,11 @@ def verdict(comparison: Comparison) -> Verdict:
         points = [Point("Nothing was lost", ": every visitor saw a best arm, as when the arms are equally good.")]
     if comparison.scenario.replications > 1:
         points.append(_bad_run(comparison))
+        if calls := comparison.leader.outcome.calls:
+            called, wrong = share_of_runs((calls.winner != NOBODY).mean()), share_of_runs(calls.wrong.mean())
+            points.append(
+                Point(f"Its stopping rule calls a winner in {called} of runs", f" (wrongly in {wrong} of all).")
+            )
     return Verdict(headline, _summary(comparison), points, _basis(comparison))
 
 
@@ -50,8 +56,8 @@ def _headline(comparison: Comparison) -> str:
         return "One run is luck: add runs to tell the policies apart"
     gains = {entry: comparison.gain(leader, entry) for entry in others}
     if ahead := [_name(comparison, entry) for entry, gain in gains.items() if gain.high < 0]:
-        who = f"{_subject(comparison)} earns less" if len(comparison.own) == 1 else "All your policies earn less"
-        return f"{who} than {listed(ahead)}"
+        leads = " leads your policies, but" if len(comparison.own) > 1 else ""
+        return f"{_subject(comparison)}{leads} earns less than {listed(ahead)}"
     if tied := [_name(comparison, entry) for entry, gain in gains.items() if not gain.is_clear]:
         return f"{some([_subject(comparison), *tied])} can't be told apart"
     return f"{_subject(comparison)} earns the most"
@@ -62,7 +68,7 @@ def _summary(comparison: Comparison) -> str:
     earned, value = float(leader.outcome.reward.mean()), scenario.value_per_conversion
     verb = "averages" if scenario.replications > 1 else "earned"
     worth = f", worth {number(earned * value)}," if value else ""
-    days = f" in {count(round(scenario.days, 1), 'day')}" if counts_in_days(scenario) else ""
+    days = f" in {count(scenario.days, 'day')}" if counts_in_days(scenario) else ""
     visitors = count(scenario.visitors, "visitor")
     return f"{_subject(comparison)} {verb} {_amount(earned, scenario)}{worth} from {visitors}{days}."
 
@@ -89,13 +95,13 @@ def _gap(comparison: Comparison, other: Entry) -> Point:
     if gain.mean == 0 and gain.margin in (0, math.inf):
         return Point(f"The same as {name}", ", in every run.")
     if scenario.replications > 1 and not gain.is_clear:
-        fewer, more = _more(gain.rounded(gain.low), scenario), _more(gain.rounded(gain.high), scenario)
-        return Point(f"No clear difference from {name}", f": between {fewer} and {more}.")
+        fewer, more = number(gain.rounded(-gain.low)), _more(gain.rounded(gain.high), scenario)
+        return Point(f"No clear difference from {name}", f": between {fewer} {_less(scenario)} and {more}.")
     size = Difference(abs(gain.mean), gain.margin)
     rest = _range(size)
     if value := scenario.value_per_conversion:
         money = Difference(size.mean * value, size.margin * value)
-        rest += f", worth {number(money.rounded(money.mean))}{_range(money)}"
+        rest += f", {'worth' if gain.mean > 0 else 'costing'} {number(money.rounded(money.mean))}{_range(money)}"
     return Point(f"{_more(gain.rounded(gain.mean), scenario)} than {name}", f"{rest}.")
 
 

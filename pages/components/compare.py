@@ -10,7 +10,7 @@ from bandit_core.engine.outcome import Outcome
 from bandit_core.report import charts, document, figures, league
 from bandit_core.report.comparison import Comparison, entries_of, with_references
 from bandit_core.report.verdict import verdict
-from bandit_core.report.wording import number, units
+from bandit_core.report.wording import number
 from bandit_core.scenario import Scenario, links
 from pages.components import frame, results
 from pages.components.text import plain
@@ -63,8 +63,8 @@ def show_charts(comparison: Comparison) -> None:
 
 def show_league(comparison: Comparison) -> None:
     st.subheader("League table", anchor=False)
-    table = league.table(comparison)
-    st.dataframe(table, hide_index=True, height="content", alt="The policies, from the least regret to the most")
+    table = league.table(comparison).set_index("Policy").map(_unbroken).rename(index=plain).reset_index()
+    st.table(table, border="horizontal", alt="The policies, from the least regret to the most")
     st.caption(league.key(comparison))
 
 
@@ -77,7 +77,7 @@ def show_runs(comparison: Comparison) -> None:
         for name, run in entry.notable_runs().items():
             st.page_link(
                 frame.LIVE,
-                label=f"{name} run: {number(entry.outcome.regret[run])} {units(scenario.reward).regret}",
+                label=f"{name} run ({number(entry.outcome.regret[run])} lost)",
                 icon=":material/play_circle:",
                 query_params={links.PARAMETER: links.encode(scenario), "run": str(run)},
             )
@@ -96,6 +96,10 @@ def show_downloads(comparison: Comparison) -> None:
         "The report is one file that opens offline. This page's address gives anyone the same numbers. "
         "The scenario's file and the Python that repeats the run are in the sidebar, under “Share, save and open”."
     )
+
+
+def _unbroken(figure: str) -> str:
+    return figure.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _draw(chart: charts.Chart, key: str | None = None) -> None:

@@ -1,0 +1,76 @@
+"""The address bar holds the whole scenario."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from bandit_core import Scenario, simulate
+from bandit_core.report.comparison import Comparison, with_references
+from bandit_core.report.verdict import verdict
+from bandit_core.scenario import links
+from tests.browser.driving import link, serve
+
+SCENARIO = Scenario.from_dict(
+    {
+        "seed": 4321,
+        "visitors": 1500,
+        "replications": 100,
+        "arms": [{"name": "Old", "rate": 0.1}, {"name": "New", "rate": 0.15}],
+        "policies": [{"kind": "thompson"}],
+    }
+)
+PAGES = {"": "Live", "compare": "Compare", "plan": "Plan", "tune": "Tune", "your_data": "Your data", "learn": "Learn"}
+
+
+def expect_the_numbers_of(scenario, page):
+    said = verdict(Comparison(scenario, simulate(with_references(scenario)).outcomes))
+    expect(page.locator("#verdict li")).to_have_text([str(point) for point in said.points])
+
+
+def expect_the_address_of(scenario, path, page):
+    """A page may add parameters of its own."""
+    expect(page).to_have_url(re.compile(rf"\d/{path}\?(.*&)?{links.PARAMETER}={links.encode(scenario)}(&|$)"))
+
+
+def seed(page):
+    return page.get_by_test_id("stSidebar").get_by_role("spinbutton", name="Seed")
+
+
+def test_an_edit_survives_a_page_switch_and_a_reload(server, page):
+    page.goto(link(server, SCENARIO, "compare"))
+    expect_the_numbers_of(SCENARIO, page)
+    seed(page).fill("0")
+    seed(page).press("Enter")
+    edited = SCENARIO.replace(seed=0)
+    expect_the_numbers_of(edited, page)
+    for path in ("learn", "compare"):
+        page.get_by_test_id("stTopNavLink").filter(has_text=PAGES[path]).click()
+        expect(page).to_have_title(f"{PAGES[path]} · Bandit Arena")
+        expect_the_address_of(edited, path, page)
+    expect_the_numbers_of(edited, page)
+    page.reload()
+    expect_the_numbers_of(edited, page)
+
+
+@pytest.mark.parametrize("path", PAGES)
+def test_a_deep_link_opens_on_a_fresh_server(page, path):
+    with serve() as fresh:
+        page.goto(link(fresh.url, SCENARIO, path))
+        expect(page).to_have_title(f"{PAGES[path]} · Bandit Arena")
+        expect(seed(page)).to_have_value("4321")
+        expect(page.get_by_test_id("stMain").get_by_test_id("stElementContainer").first).to_be_attached()
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        expect_the_address_of(SCENARIO, path, page)
+        if path == "compare":  # a restart changes no number
+            expect_the_numbers_of(SCENARIO, page)
+
+
+def test_a_damaged_link_gets_a_message_and_no_silent_default(server, page):
+    address = f"{server}/compare?{links.PARAMETER}={links.encode(SCENARIO)[:-9]}"
+    page.goto(address)
+    expect(page.get_by_role("alert")).to_contain_text("damaged or was cut short")
+    expect(page.locator("#verdict")).to_have_count(0)
+    assert page.url == address
+    page.get_by_role("button", name="Start from the default scenario").click()
+    expect(page.locator("#verdict")).to_be_visible()
