@@ -16,9 +16,10 @@ import numpy as np
 from bandit_core.numerics import maths
 from bandit_core.numerics.jit import formula, inline
 from bandit_core.numerics.maths import Real
+from bandit_core.policies import Policy
 from bandit_core.policies._mistakes import PolicyError, names_in
 
-_LIBRARIES = {"bandit_core", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__"}
+_LIBRARIES = {"bandit_core", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__", "builtins"}
 _INFINITY, _NAN = np.float32(math.inf), np.float32(math.nan)
 
 
@@ -81,7 +82,7 @@ class Adapter:
     def _value(self, value: Any, names: Any = ()) -> Any:
         """The stand-in for something that a function refers to, whose attributes it reads by these `names`."""
         value = getattr(value, "py_func", value)  # already given to Numba
-        if isinstance(value, ModuleType) or (isinstance(value, type) and _is_theirs(value) and hasattr(value, "kind")):
+        if isinstance(value, ModuleType) or (isinstance(value, type) and issubclass(value, Policy)):
             # Numba takes a module's attributes for constants.
             holder, rest = ModuleType(value.__name__), [name for name in names if name in dir(value)]
             vars(holder).update({name: self._value(getattr(value, name), set(names) - {name}) for name in rest})
@@ -106,7 +107,7 @@ class Adapter:
 
 
 def _is_theirs(definition: Any) -> bool:
-    return definition.__module__.split(".")[0] not in _LIBRARIES
+    return str(definition.__module__).split(".")[0] not in _LIBRARIES
 
 
 def _is_random(name: str, function: Any) -> bool:

@@ -25,7 +25,7 @@ def own_rules(kind: type[Policy]) -> dict[str, Any]:
 def files_of(kind: type[Policy]) -> set[str]:
     methods = (getattr(member, "__func__", member) for base in kind.__mro__ for member in vars(base).values())
     ours = ("bandit_core.", "pydantic.")
-    return {m.__code__.co_filename for m in methods if inspect.isfunction(m) and not m.__module__.startswith(ours)}
+    return {m.__code__.co_filename for m in methods if inspect.isfunction(m) and not str(m.__module__).startswith(ours)}
 
 
 def raised_in(files: Collection[str], error: BaseException) -> PolicyError:

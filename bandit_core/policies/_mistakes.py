@@ -34,7 +34,7 @@ class PolicyError(InputError):
 
 def is_plugin(definition: Any) -> bool:
     """Whether a class or a function is a user's, and not one of ours."""
-    return not definition.__module__.startswith("bandit_core.")
+    return not str(definition.__module__).startswith("bandit_core.")
 
 
 def names_in(code: CodeType) -> Iterator[str]:

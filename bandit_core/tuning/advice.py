@@ -119,6 +119,12 @@ def advise(sweep: Sweep, run: Runner, policy: int | None = None) -> Advice | Non
     return Advice(best, regret_of(picked), regret_of(current), gain(picked, current), checks)
 
 
+def work_of(grid: Grid) -> list[Task]:
+    """Tasks that cost about as much as the sweep and its advice together, known before either is run."""
+    extra = grid.tasks * 2 if len(grid.cells) <= _SMALL_SWEEP else grid.tasks[:: len(grid.cells) // (2 * _RIVALS + 4)]
+    return grid.tasks + extra if grid.tunable else grid.tasks
+
+
 def _challengers(grid: Grid, best: Pick) -> list[Values]:
     if len(grid.cells) <= _SMALL_SWEEP:
         return best.rivals

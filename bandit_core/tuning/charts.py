@@ -11,10 +11,11 @@ from bandit_core.tuning.advice import AS_GOOD, BEST, Pick, pick, size_of
 from bandit_core.tuning.grid import Cell, Grid, heading
 from bandit_core.tuning.settings import Setting
 from bandit_core.tuning.sweep import Sweep
-from bandit_core.tuning.values import Value, is_wide
+from bandit_core.tuning.values import Value, is_wide, round_values
 from bandit_core.tuning.verdict import in_words, with_margin
 
 _MOST_LABELLED_COLUMNS, _LONGEST_NAME = 10, 36
+_INK = "#11141C"
 
 
 def lines(sweep: Sweep, best: Pick | None) -> go.Figure:
@@ -68,7 +69,8 @@ def heat_map(sweep: Sweep, policy: int) -> go.Figure:
         **_tiles(places, ranks, [_described(sweep, cell, policy) for cell in grid.cells]),
         zmin=0,
         zmax=1,
-        colorscale=[[0, "#F1F0FE"], [0.5, "#A5A0F3"], [1, "#372FA8"]],
+        colorscale=[[0, "#F8F7FF"], [1, "#817AEE"]],  # dark figures read on all of it
+        textfont={"color": _INK},
         showscale=not is_labelled,
         colorbar={"thickness": 10, "outlinewidth": 0, **scale},
         text=["" if np.isnan(mean) else wording.number(mean, 2) for mean in means],
@@ -79,7 +81,7 @@ def heat_map(sweep: Sweep, policy: int) -> go.Figure:
         picks = [pick(sweep, [policy], condition) for condition in conditions or [{}]]
         corner = 0.3 * is_labelled  # clear of the cell's figure
         points = [(x + corner, y + corner, cell) for (x, y), cell in zip(places, grid.cells, strict=True)]
-        _mark(figure, picks, points, outline="#1B1F2A", size=0.7)
+        _mark(figure, picks, points, outline=_INK, size=0.7)
     return figure
 
 
@@ -131,16 +133,17 @@ def _lay_out(figure: go.Figure, setting: Setting, values: list[Value]) -> list[f
         figure.update_xaxes(_ticks(setting, values))
         return list(range(len(values)))
     if is_wide(numbers[0], numbers[-1]):
-        figure.update_xaxes(type="log", **_ticks(setting, values, numbers) if len(values) <= 12 else {"dtick": "D2"})
+        ticks = round_values(numbers[0] / 2, numbers[-1] * 2)[1:-1]
+        figure.update_xaxes(type="log", tickvals=ticks, ticktext=list(map(setting.show, ticks)))
     elif setting.is_share:
         figure.update_xaxes(tickformat=",.4~%")
     return numbers
 
 
-def _ticks(setting: Setting, values: list[Value], places: list[float] | None = None) -> dict[str, Any]:
+def _ticks(setting: Setting, values: list[Value]) -> dict[str, Any]:
     step = -(-len(values) // 12)
     labels = [setting.show(value) for value in values]
-    return {"tickvals": (places or list(range(len(values))))[::step], "ticktext": labels[::step], "zeroline": False}
+    return {"tickvals": list(range(len(values)))[::step], "ticktext": labels[::step], "zeroline": False}
 
 
 def _map(grid: Grid, title: str, subtitle: str) -> tuple[go.Figure, list[tuple[int, int]]]:
@@ -168,7 +171,7 @@ def _mark(
     """A star on each best cell, and a ring on those that can't be told from it."""
     markers = {
         BEST: {"symbol": "star", "size": 19 * size, "color": "#F5B400", "line": {"width": 1, "color": outline}},
-        AS_GOOD: {"symbol": "circle-open", "size": 15 * size, "color": "#C98A1B", "line": {"width": 2}},
+        AS_GOOD: {"symbol": "circle-open", "size": 15 * size, "color": "#B87400", "line": {"width": 2}},
     }
     for name, marker in markers.items():
         if marked := [(x, y) for x, y, cell in points if any(best.standing(cell) == name for best in picks)]:

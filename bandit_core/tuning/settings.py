@@ -155,7 +155,7 @@ def _of_the_world(scenario: Scenario) -> Iterator[Setting]:
         title="delay in days",
         write=_write_delay,
         help="Days until an outcome is known. Where arms differ, this is the longest, and the rest keep in proportion.",
-        usual=[0, *(float(f"{scenario.days * share:.1g}") for share in (0.03, 0.1, 0.25, 0.5))],
+        usual=[0, *round_values(scenario.days / 40, scenario.days / 2)[1:-1]],
         aliases=("delay", "arms.delay_days", "feedback.delay_days"),
     )
     for where, title, size, help, aliases in [

@@ -4,7 +4,7 @@ import itertools
 from typing import NamedTuple
 
 from bandit_core.report import wording
-from bandit_core.report.differences import Difference
+from bandit_core.report.differences import Difference, gain
 from bandit_core.tuning.advice import Advice, LiftCheck, size_of
 from bandit_core.tuning.grid import Values
 from bandit_core.tuning.sweep import Sweep
@@ -19,7 +19,7 @@ class Verdict(NamedTuple):
 
 
 def in_words(values: Values) -> str:
-    return wording.listed([f"{setting.title} {setting.show(value)}" for setting, value in values.items()])
+    return wording.listed([f"{setting.title} = {setting.show(value)}" for setting, value in values.items()])
 
 
 def with_margin(figure: Difference) -> str:
@@ -38,7 +38,7 @@ def verdict(sweep: Sweep, advice: Advice | None) -> Verdict:
         headline = f"{name} does best with {in_words(best.values)}."
         details = [_ties(advice), _edge(sweep, advice)]
     fresh = f"Measured again on fresh runs: {with_margin(advice.regret)} {lost}"
-    details += [fresh + _against_current(advice), _assumed(advice), _outdone(sweep, advice)]
+    details += [fresh + _against_current(advice), _assumed(advice) or _outdone(sweep, advice)]
     return Verdict(headline, list(filter(None, details)))
 
 
@@ -83,7 +83,10 @@ def _assumed(advice: Advice) -> str:
 def _outdone(sweep: Sweep, advice: Advice) -> str:
     cell, policy = advice.pick.cell, advice.pick.policy
     winner = sweep.winner(cell)
-    if winner is None or winner.policy == policy or sweep.regret(cell, winner.policy).high >= advice.regret.low:
+    if (
+        winner is None
+        or not gain(sweep.outcome(cell, winner.policy), sweep.outcome(cell, policy), len(cell.tasks) - 1).is_clear
+    ):
         return ""
     return f"{sweep.grid.names[winner.policy]} still loses less: {with_margin(sweep.regret(cell, winner.policy))}."
 

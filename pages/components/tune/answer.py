@@ -31,11 +31,11 @@ def run(grid: Grid, policy: int | None, top: DeltaGenerator, slot: DeltaGenerato
         draw(Sweep(grid, outcomes), f"so-far-{next(frames)}")
 
     with top.container():
-        st.subheader("Trying each setting…", anchor=False)
+        st.header("Trying each setting…", anchor=False)
         sweep = Sweep(grid, results.outcomes(grid.tasks, draw_so_far, abreast=False))
     draw(sweep, "finished")
     with top.container():
-        st.subheader("Checking the best on fresh runs…", anchor=False)
+        st.header("Checking the best on fresh runs…", anchor=False)
         return sweep, advise(sweep, results.outcomes, policy)
 
 
@@ -56,9 +56,9 @@ def _charts(sweep: Sweep, policy: int | None) -> list[tuple[go.Figure, str]]:
 
 def show_verdict(sweep: Sweep, advice: Advice | None, scenario: Scenario) -> None:
     said = verdict.verdict(sweep, advice)
-    st.subheader(plain(said.headline), anchor=False)
+    st.header(plain(said.headline.removesuffix(".")), anchor=False)
     if said.details:
-        st.markdown(plain(" ".join(said.details)))
+        st.markdown(_prose(said.details))
     if advice and not advice.is_current:
         label = f"Use {plain(verdict.in_words(advice.pick.values))}"
         st.button(
@@ -73,7 +73,7 @@ def show_other_lifts(advice: Advice | None) -> None:
     if advice is None:
         return
     st.subheader("If your guess of the lift is off", anchor=False)
-    st.markdown(plain(" ".join(verdict.holding_up(advice))))
+    st.markdown(_prose(verdict.holding_up(advice)))
     if advice.checks:
         table = tables.lifts_table(advice).map(plain)
         st.table(table, border="horizontal", alt="The best setting at other lifts, beside the best of its rivals")
@@ -87,6 +87,10 @@ def show_table(sweep: Sweep, advice: Advice | None) -> None:
             "Cells (CSV)", file, "bandit-arena-sweep.csv", "text/csv", icon=":material/download:", on_click="ignore"
         )
     st.caption(verdict.basis(sweep))
+
+
+def _prose(sentences: list[str]) -> str:
+    return plain(" ".join(sentences).replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"))
 
 
 def _csv(sweep: Sweep) -> bytes:

@@ -7,13 +7,14 @@ from bandit_core.engine.state import LANES
 from bandit_core.limits import HOW_TO_RAISE, Limits
 from bandit_core.policies import PosteriorPolicy
 from bandit_core.scenario import Scenario
+from bandit_core.tuning.advice import work_of
 from bandit_core.tuning.grid import Grid, heading
 from bandit_core.tuning.settings import Setting, settings_of, usual_values
 from bandit_core.tuning.values import typed
 from pages.components import guard
 from pages.components.text import plain
 
-_QUICK_STEPS = 10**9  # a few seconds
+_QUICK_STEPS = 2 * 10**9  # a few seconds
 _FEWEST_RUNS = 16
 _NOTHING = ""
 
@@ -28,7 +29,7 @@ def choose(scenario: Scenario) -> tuple[Grid, int | None]:
         policy = _policy(grid)
         if (runs := _quick_runs(grid)) < scenario.replications and not _wants_all_runs(runs, scenario):
             grid = Grid(scenario.replace(replications=runs), vary)
-    guard.check_job(grid.tasks, "the values to try, runs or visitors")
+    guard.check_job(work_of(grid), "the values to try, runs or visitors")
     return grid, policy
 
 
@@ -59,8 +60,9 @@ def _row(label: str, scenario: Scenario, offered: dict[str, Setting], default: s
         setting = offered[path]
         values = entries.get(path, "").strip() or typed(usual_values(scenario, setting), percent=setting.is_share)
         key = f"tune-{label}-{path}-{values}"
-        help = f"{plain(setting.help)}\n\nA list, or LOW:HIGH:COUNT. Clear it to get the usual values back."
+        help = "A list, or LOW:HIGH:COUNT. Clear it to get the usual values back."
         st.text_input("Values to try", values, 2000, key, help=help, on_change=remember, args=(path, key))
+    st.caption(plain(setting.help))
     return {path: values}
 
 
@@ -74,7 +76,7 @@ def _policy(grid: Grid) -> int | None:
 
 
 def _quick_runs(grid: Grid) -> int:
-    runs = int(_QUICK_STEPS / sum(steps_per_run(task.scenario, task.policy) for task in grid.tasks))
+    runs = int(_QUICK_STEPS / sum(steps_per_run(task.scenario, task.policy) for task in work_of(grid)))
     block = LANES if runs >= LANES else _FEWEST_RUNS
     return max(runs // block, 1) * block
 
