@@ -33,14 +33,14 @@ def with_designs(scenario: Scenario) -> Scenario:
     """
     settings = scenario.to_dict()
     own = dict(zip(scenario.labels, settings["policies"], strict=True)) if has_designs(scenario) else {}
-    policies = {label: design | {"label": label} for label, design in _DESIGNS.items()}
+    policies: dict[str, Any] = {label: design | {"label": label} for label, design in _DESIGNS.items()}
     if (size := size_for(scenario, HIGH_POWER)) and size.days < scenario.days:
-        policies[CLASSIC]["stopping"] = policies[CLASSIC]["stopping"] | {"on_day": size.days}
+        policies[CLASSIC]["stopping"] = policies[CLASSIC]["stopping"] | {"on_day": float(size.days)}
     policies |= {label: policy for label, policy in own.items() if label != CLASSIC}
     if scenario.traffic is None and scenario.allocation.update_every == 1:
         settings["allocation"]["update_every"] = "day"  # nothing was said about time, and real bandits update daily
-    judged = [policy if scenario.stopping else {"stopping": _SAFE} | policy for policy in policies.values()]
-    return Scenario.from_dict(settings | {"traffic": scenario.calendar, "policies": judged})
+    shared = {"traffic": scenario.calendar, "stopping": scenario.stopping or _SAFE}  # its confidence is every design's
+    return Scenario.from_dict(settings | shared | {"policies": list(policies.values())})
 
 
 def with_identical_arms(scenario: Scenario) -> Scenario:

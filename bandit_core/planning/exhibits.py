@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from bandit_core.engine.outcome import Floats
 from bandit_core.planning.designs import CLASSIC, PEEKING
 from bandit_core.planning.plans import Design, Plan
 from bandit_core.planning.sizing import hopeful
@@ -12,7 +13,7 @@ from bandit_core.report.stopping import days_to_call, share_of_runs
 from bandit_core.report.wording import count, level, listed, number, percent, units
 from bandit_core.scenario import Scenario
 
-_LABEL_GAP = 0.085  # of the gain axis
+_LABEL_GAP = 0.1  # of the range of gains
 _IDEAS = dict.fromkeys((CLASSIC, PEEKING), "Splits traffic evenly until it has a winner.")
 _UPDATES: dict[int | str, str] = {1: "after every visitor", "hour": "hourly", "day": "daily", "week": "weekly"}
 
@@ -28,7 +29,7 @@ def chart(plan: Plan) -> Chart:
     )
     gains = np.array([design.gain.mean for design in designs])
     span = float(np.ptp(gains)) or 1.0
-    heights = _spread(gains, np.array([design.proves for design in designs]), _LABEL_GAP * span * 1.3)
+    heights = _spread(gains, np.array([design.proves for design in designs]), _LABEL_GAP * span)
     for design, height in zip(designs, heights, strict=True):
         colour, on_left = palette.policy_colour(design.place), design.proves > 0.5
         figure.add_scatter(
@@ -44,12 +45,13 @@ def chart(plan: Plan) -> Chart:
             x=design.proves,
             y=design.gain.mean,
             text=figures.text(design.label, 28),
-            ax=-22 if on_left else 22,
+            ax=-18 if on_left else 18,
             ay=height,
             ayref="y",
             xanchor="right" if on_left else "left",
             arrowcolor=colour,
             arrowwidth=1,
+            arrowhead=0,
             standoff=9,
         )
     figure.update_layout(
@@ -137,7 +139,7 @@ def _signed(value: float) -> str:
     return f"{'+' * (value > 0)}{number(value)}"
 
 
-def _spread(heights: np.ndarray, places: np.ndarray, gap: float) -> list[float]:
+def _spread(heights: Floats, places: Floats, gap: float) -> list[float]:
     """Heights for the labels, pushed up where one would cover a lower one. On a phone, even far ones may."""
     spread, last = heights.astype(float), -np.inf
     for index in np.lexsort((-places, heights)):

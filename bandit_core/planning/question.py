@@ -1,7 +1,7 @@
 """What a product manager knows, read from a scenario and written back into it."""
 
 import itertools
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from bandit_core.models import InputError
 from bandit_core.planning.designs import with_designs
@@ -93,7 +93,7 @@ def _need(holds: bool, message: str) -> None:
 def _at_rate(arm: Arm, rate: float) -> Arm:
     """The arm at another rate, with its later changes in proportion."""
     scale = rate / arm.level if arm.level else 1
-    changes: Any = tuple(change.model_copy(update={"to": _tidy(change.to * scale)}) for change in arm.changes)
+    changes = tuple(change.model_copy(update={"to": _tidy(change.to * scale)}) for change in arm.changes)
     return arm.model_copy(update={"rate": _tidy(rate), "changes": changes})
 
 

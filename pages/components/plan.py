@@ -39,7 +39,8 @@ def ask(scenario: Scenario) -> None:
     if about != scenario or _key("days") not in st.session_state:
         st.session_state["plan-refusal"] = refusal = None
     names = list(_INPUTS) if scenario.reward == "conversion" else ["variants", "per_day", "days"]
-    with st.grid(6, min_column_width=150, gap="small"):
+    st.title("Bandit or A/B test?", anchor=False)
+    with st.grid(6, min_column_width=135, gap="small"):
         for name in names:
             label, step, help = _INPUTS[name]
             if not refusal and st.session_state.get(_key(name), "unset") != (shown := _shown(question, name)):

@@ -1,0 +1,44 @@
+"""Plan's default answer, and what heavy traffic costs under daily updates. Run: python -m benchmarks.plan"""
+
+import time
+
+from bandit_core import simulate
+from bandit_core.planning import Question, advise, exhibits, plan
+
+REPEATS = 5
+
+
+def best_time(work, clock):
+    """The quickest of a few runs, after one that loads the kernels."""
+    work()
+    times = []
+    for _ in range(REPEATS):
+        start = clock()
+        work()
+        times.append(clock() - start)
+    return min(times)
+
+
+def answer():
+    planned = plan(Question().scenario())
+    return advise(planned), exhibits.chart(planned), exhibits.table(planned)
+
+
+def cost(per_day, place):
+    """CPU seconds for 1,000 runs of one design. With no lift, no early call cuts the work short."""
+    scenario = Question(per_day=per_day, lift=0).scenario()
+    scenario = scenario.replace(policies=[scenario.policies[place]])
+    return best_time(lambda: simulate(scenario, workers=1), time.process_time)
+
+
+def main():
+    wall, cpu = best_time(answer, time.perf_counter), best_time(answer, time.process_time)
+    print(f"Plan's default case: {wall:.2f} s, {cpu:.2f} CPU-s (limit: 2 s)")
+    print("1,000 runs of 28 daily updates: a million visitors a day against 10,000 (limit: 2×)")
+    for place, label in enumerate(Question().scenario().labels):
+        light, heavy = cost(10_000, place), cost(1_000_000, place)
+        print(f"  {label:28}{heavy / light:5.2f}×  ({1000 * heavy:.0f} ms against {1000 * light:.0f} ms)")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,111 @@
+import math
+
+import pytest
+from scipy import stats
+
+from bandit_core import Scenario
+from bandit_core.models import InputError
+from bandit_core.planning import Question, sample_size, with_designs
+from bandit_core.planning.designs import with_identical_arms
+from bandit_core.planning.sizing import detectable_lift, size_for
+from bandit_core.scenario import links
+from bandit_core.scenario.files import presets
+
+
+def test_sample_sizes_match_the_published_ones():
+    assert sample_size(0.04, 0.05, power=0.95) == 11_166
+    assert sample_size(0.20, 0.25) == sample_size(0.25, 0.20) == 1094
+    assert sample_size(0.04, 0.04) == math.inf
+
+
+def test_variants_share_the_error_and_delays_add_days():
+    scenario = Question(variants=2).scenario()
+    per_arm = sample_size(0.04, 0.05, error=0.025)
+    assert size_for(scenario, 0.8) == (per_arm, math.ceil(3 * per_arm / 1000))
+    late = scenario.replace(arms=[arm.model_copy(update={"delay_days": 3}) for arm in scenario.arms])
+    assert size_for(late, 0.8) == (per_arm, math.ceil(3 * per_arm / 1000) + 3)
+
+
+def test_amounts_are_sized_by_their_spread():
+    arms = [{"name": "A", "mean": 0, "sd": 10}, {"name": "B", "mean": 0.1, "sd": 10}]
+    scenario = Scenario.from_dict({"reward": "normal", "arms": arms, "policies": [{"kind": "equal-split"}]})
+    textbook = 2 * (stats.norm.ppf(0.975) + stats.norm.ppf(0.8)) ** 2 * 100**2
+    assert size_for(scenario, 0.8).per_arm == pytest.approx(textbook, rel=1e-4)
+
+
+def test_the_detectable_lift_uses_up_the_traffic():
+    assert detectable_lift(Question(baseline=0.2, per_day=1094, days=2).scenario()) == pytest.approx(0.25, rel=1e-3)
+    assert detectable_lift(Question(per_day=1, days=1).scenario()) is None
+
+
+@pytest.mark.parametrize(
+    "question",
+    [Question(), Question(0.0317, 0.075, 4, 37, 10.0, None), Question(lift=0), Question(lift=-0.2, variants=3)],
+)
+def test_a_link_gives_back_the_question_and_its_designs(question):
+    scenario = links.decode(links.encode(question.scenario()))
+    assert Question.of(scenario) == question
+    assert with_designs(scenario) == scenario
+
+
+@pytest.mark.parametrize("preset", presets())
+def test_reading_a_scenario_and_writing_it_back_changes_no_arm(preset):
+    scenario = Scenario.preset(preset)
+    again = Question.of(scenario).scenario(scenario)
+    assert (again.arms, again.visitors, again.feedback) == (scenario.arms, scenario.visitors, scenario.feedback)
+
+
+def test_a_new_baseline_keeps_names_delays_and_the_shape_of_changes():
+    arms = [
+        {"name": "Old", "rate": 0.04},
+        {"name": "Fading", "rate": 0.06, "delay_days": 2, "changes": [{"day": 7, "to": 0.03}]},
+        {"name": "Steady", "rate": 0.05},
+    ]
+    before = Question().scenario().replace(arms=arms)
+    after = Question.of(before)._replace(baseline=0.08).scenario(before)
+    assert [(arm.name, arm.rate) for arm in after.arms] == [("Old", 0.08), ("Fading", 0.12), ("Steady", 0.1)]
+    assert (after.arms[1].delay_days, after.arms[1].changes[0].to) == (2, 0.06)
+
+
+def test_fewer_variants_spare_the_hopeful_one_and_more_match_the_control():
+    ads = Scenario.preset("three-ads")
+    fewer, more = (Question.of(ads)._replace(variants=count).scenario(ads) for count in (1, 3))
+    assert [arm.name for arm in fewer.arms] == ["Ad A", "Ad C"]
+    assert [arm.rate for arm in more.arms] == [0.3, 0.5, 0.7, 0.3]
+
+
+def test_the_classic_test_is_refitted_while_edits_to_other_designs_stay():
+    settings = Question().scenario().to_dict()
+    assert settings["policies"][0]["stopping"]["on_day"] == 23
+    settings["policies"][3]["allocation"]["floor"] = 0.2
+    settings["policies"].append({"kind": "ucb1"})
+    edited = Scenario.from_dict(settings)
+    after = Question.of(edited)._replace(per_day=2000).scenario(edited)
+    assert after.stopping_for(after.policies[0]).on_day == 12
+    assert after.allocation_for(after.policies[3]).floor == 0.2
+    assert after.labels[-1] == "UCB1"
+
+
+def test_identical_arms_keep_their_own_delays():
+    twins = with_identical_arms(Scenario.preset("late-conversions"))
+    assert [(arm.rate, arm.delay_days) for arm in twins.arms] == [(0.04, 0), (0.04, 3)]
+
+
+@pytest.mark.parametrize(
+    ("entries", "words"),
+    [
+        ({"baseline": 0.9}, "lift of 25% on a baseline of 90%"),
+        ({"baseline": 0}, "baseline rate"),
+        ({"baseline": math.nan}, "baseline rate"),
+        ({"lift": -2}, "lift of −200%"),
+        ({"variants": 0}, "variants"),
+        ({"variants": 10**9}, "variants"),
+        ({"per_day": 0}, "visitor a day"),
+        ({"per_day": 10**15}, "Visitors a day times"),
+        ({"days": -1}, "days available"),
+        ({"value": 0}, "value of a conversion"),
+    ],
+)
+def test_an_impossible_question_is_told_why(entries, words):
+    with pytest.raises(InputError, match=words):
+        Question(**entries).scenario()
