@@ -25,7 +25,8 @@ class InputError(ValueError):
 
     def __init__(self, message: str, where: Location = (), more: Iterable[Problem] = ()) -> None:
         self.problems = [Problem(where, message), *more]
-        super().__init__("\n".join(map(str, self.problems[:10])))
+        # Messages quote the input, which may hold halves of characters that can't be shown.
+        super().__init__("\n".join(map(str, self.problems[:10])).encode(errors="replace").decode())
 
     @classmethod
     def from_validation(cls, error: ValidationError, where: Location = ()) -> "InputError":

@@ -1,7 +1,8 @@
-from bandit_core.policies import IndexPolicy, Now, Real, Settings, parameter
+from bandit_core.policies import Now, Real, Settings, parameter
+from bandit_core.policies._start import StartingEstimate
 
 
-class EpsilonGreedy(IndexPolicy):
+class EpsilonGreedy(StartingEstimate):
     """Shows the leader, except for a fixed share of visitors who explore.
 
     Rule: with chance ε any arm, the leader included; otherwise the highest mean.

@@ -12,9 +12,11 @@ from bandit_core.models import InputError
 def plain(words: str) -> str:
     """For anything that renders Markdown: labels, captions, alerts and metrics.
 
-    A backslash alone leaves `www.…` a link and `:smile:` an emoji, so a word joiner follows each mark.
+    Backslashes alone leave `www.…` a link, `:smile:` an emoji and `->` an arrow, so an invisible
+    word joiner breaks those up.
     """
-    return re.sub(r"[!-/:-@\[-`{-~]", "\u2060\\\\\\g<0>\u2060", words)
+    joined = re.sub(r"(?i)www|:(?=\S)|@|[-<>~](?=[-=>])", "\\g<0>\u2060", words)
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", joined)
 
 
 def swatch(colour: str, name: str) -> str:

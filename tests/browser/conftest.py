@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.driving import launch_chromium, serve
 
-expect.set_options(timeout=90_000)  # a first visit may have kernels to compile
+expect.set_options(timeout=60_000)  # a first visit may have kernels to compile
 
 
 @pytest.fixture(scope="session")

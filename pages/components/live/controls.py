@@ -61,15 +61,19 @@ def buttons(player: Player) -> float:
 
 
 def scrubber(player: Player) -> None:
-    """Disabled while the run moves, or stale positions would echo back and rewind it."""
-    st.session_state.scrubber = player.t
-    st.slider(
-        "Visitor",
-        0,
-        player.scenario.visitors,
-        format="localized",
-        label_visibility="collapsed",
-        disabled=player.is_moving,
-        key="scrubber",
-        on_change=lambda: None if player.is_moving else player.go_to(st.session_state.scrubber),
-    )
+    """A slider only while the run is still, and a new one after each move, or stale positions would echo back."""
+    horizon, key = player.scenario.visitors, f"scrubber-{player.moves}"
+    with st.container(height=44, border=False, vertical_alignment="center"):
+        if player.is_moving:
+            st.progress(player.t / horizon)
+            return
+        st.session_state[key] = player.t
+        st.slider(
+            "Visitor",
+            0,
+            horizon,
+            format="localized",
+            label_visibility="collapsed",
+            key=key,
+            on_change=lambda: player.scrub_to(st.session_state[key]),
+        )

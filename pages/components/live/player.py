@@ -17,6 +17,7 @@ class Player:
         self.scenario, self.replication = scenario, replication
         self.runs = [LiveRun(scenario, policy, replication) for policy in scenario.policies]
         self.is_playing, self._target, self._reached = True, 0.0, 0
+        self.moves = id(self)  # goes up with every move but a scrub
         self._last_frame: float | None = None
         self._lock = threading.Lock()  # a click starts a new script while the last may still be in `tick`
         policies = scenario.policies
@@ -49,6 +50,10 @@ class Player:
         self.go_to(0, playing=True)
 
     def go_to(self, visitor: int, *, playing: bool = False) -> None:
+        self.moves += 1
+        self.scrub_to(visitor, playing=playing)
+
+    def scrub_to(self, visitor: int, *, playing: bool = False) -> None:
         with self._lock:
             self._target, self.is_playing, self._last_frame = min(visitor, self.scenario.visitors), playing, None
 

@@ -33,8 +33,7 @@ def edit(base: Draft) -> list[Draft]:
 
 def _add() -> None:
     draft, kind = st.session_state.draft, catalogue()[st.session_state[key("add")]]
-    entry: Draft = {"kind": kind.kind} | {name: field.default for name, field in kind.parameters().items()}
-    entry |= {name: [1] * len(draft["arms"]) for name in _lists(kind)}
+    entry = kind.starting_values(len(draft["arms"]))
     session.rebase(draft | {"policies": [*draft["policies"], entry]})
 
 

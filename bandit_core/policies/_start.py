@@ -1,0 +1,16 @@
+"""A starting estimate in place of trying each arm first, which two policies share."""
+
+from bandit_core.policies import Arm, IndexPolicy, Now, Real, Settings, parameter
+
+
+class StartingEstimate(IndexPolicy):
+    start: float | None = parameter(
+        None, -1e12, 1e12, "The estimate of an unseen arm. If not set, each arm is tried first.", (0, 1)
+    )
+
+    def tries_each_arm_first(self, reward: str) -> bool:
+        return self.start is None
+
+    @staticmethod
+    def estimate(arm: Arm, now: Now, settings: Settings) -> Real:
+        return arm.mean if arm.n > 0.0 else settings.start

@@ -1,0 +1,94 @@
+import re
+
+from playwright.sync_api import expect
+
+from bandit_core import Scenario, simulate
+from bandit_core.report.wording import number
+from tests.browser.driving import link
+from tests.building import scenario_of
+
+HEADLINE = re.compile(r"After ([\d,]+) visitor")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name).click()
+
+
+def visitor(page):
+    return int(HEADLINE.search(page.get_by_text(HEADLINE).inner_text())[1].replace(",", ""))
+
+
+def drawings(page):
+    return [chart.inner_html() for chart in page.get_by_test_id("stVegaLiteChart").all()[:3]]
+
+
+def test_it_plays_unasked_then_pauses_steps_and_rewinds(page, server):
+    page.goto(server)
+    expect(page.get_by_text(re.compile(r"After \d\d+ visitors"))).to_be_visible()
+    charts = page.get_by_test_id("stVegaLiteChart").all()[:3]
+    assert all(chart.bounding_box()["y"] + chart.bounding_box()["height"] <= 900 for chart in charts)
+    first_svg, before, start = charts[0].locator("svg.marks").element_handle(), drawings(page), visitor(page)
+    while visitor(page) < start + 8:
+        page.wait_for_timeout(100)
+    assert all(old != new for old, new in zip(before, drawings(page), strict=True))
+    assert first_svg.evaluate("svg => svg.isConnected"), "a chart was remounted, which flickers"
+
+    press(page, "Pause")
+    expect(page.get_by_text("Why that arm?")).to_be_visible()
+    paused_at = visitor(page)
+    page.wait_for_timeout(800)
+    assert visitor(page) == paused_at
+    press(page, "Step")
+    expect(page.get_by_text(f"After {paused_at + 1:,} visitors")).to_be_visible()
+    expect(page.get_by_text("its draw from the posterior")).to_be_visible()
+
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(page.get_by_text(f"After {paused_at:,} visitors")).to_be_visible()
+    page.get_by_placeholder("Go to visitor").fill("4321")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("After 4,321 visitors")).to_be_visible()
+    press(page, "Restart")
+    expect(page.get_by_text(re.compile(r"After \d\d? visitor"))).to_be_visible()
+
+
+def test_the_end_of_a_run_is_that_replication_of_simulate(page, server):
+    scenario = Scenario.preset("three-ads")
+    thompson = simulate(scenario).outcomes[2]
+    page.goto(link(server, scenario) + "&run=17")
+    press(page, "Skip to end")
+    expect(page.get_by_text("Final allocation")).to_be_visible()
+    expect(
+        page.get_by_text(f"{thompson.reward[17]:,.0f} conversions, {number(thompson.regret[17])} lost")
+    ).to_be_visible()
+
+
+def test_names_stay_text(page, server):
+    names = ["![x](http://127.0.0.1:9/x)", "<b>굵게</b>", "www.example.com", "constructor", ":smile: $x$ __a__"]
+    arms = [{"name": name, "rate": 0.1 * (k + 1)} for k, name in enumerate(names)]
+    page.goto(link(server, scenario_of(arms, *({"kind": "ucb1", "label": name} for name in names))))
+    press(page, "Skip to end")
+    expect(page.get_by_text("Final allocation")).to_be_visible()
+    expect(page.get_by_test_id("stVegaLiteChart").nth(2)).to_contain_text("constructor")
+    for area in (page.get_by_test_id("stMain"), page.get_by_test_id("stSidebarUserContent")):
+        assert all(name in area.inner_text().replace("\u2060", "") for name in names)
+        assert area.locator("img, .katex, a[href*=example]").count() == 0
+
+
+def test_a_bad_entry_gets_a_message_and_the_rest_stays(page, server):
+    def type_into(column, row, text):
+        grid = page.get_by_test_id("stSidebar").get_by_test_id("stDataFrame").bounding_box()
+        page.mouse.dblclick(grid["x"] + grid["width"] * (0.3, 0.8)[column], grid["y"] + 33 * (row + 1.5))
+        page.locator("#portal input, #portal textarea").fill(text)
+        page.keyboard.press("Enter")
+
+    page.goto(server)
+    press(page, "Pause")
+    expect(page.get_by_text("Why that arm?")).to_be_visible()
+    type_into(0, 0, "새 광고")
+    expect(page.get_by_test_id("stMain")).to_contain_text("새 광고")
+    type_into(1, 1, "130")
+    expect(page.get_by_test_id("stSidebar").get_by_role("alert")).to_contain_text(re.compile("Ad B.*rate.*130"))
+    type_into(1, 1, "13")
+    expect(page.get_by_test_id("stMain")).to_contain_text("Posterior density")
+    page.reload()
+    expect(page.get_by_test_id("stMain")).to_contain_text("새 광고")

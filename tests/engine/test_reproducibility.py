@@ -1,0 +1,85 @@
+"""A result depends on the scenario and its seed, and on nothing else."""
+
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from bandit_core import simulate
+from bandit_core.engine import setup
+from bandit_core.engine.live import LiveRun
+from tests.building import DAILY, scenario_of
+
+DELAYED = [{"rate": 0.04, "based_on": 500}, {"rate": 0.05, "delay_days": 1.3, "changes": [{"day": 2, "to": 0.02}]}]
+ORDERS = [{"rate": 0.1, "order_mean": 50, "order_sd": 60}, {"rate": 0.2, "order_mean": 30, "order_sd": 10}]
+WORLDS = {
+    "instant": ([0.3, 0.5, 0.52], {"visitors": 3000}),
+    "daily": (DELAYED, DAILY | {"stopping": {}}),
+    "late": (DELAYED, {"visitors": 4000, "feedback": {"delay": "exponential", "count": "at-once"}, "stopping": {}}),
+    "revenue": (ORDERS, {"visitors": 2000, "reward": "revenue", "allocation": {"update_every": 30, "floor": 0.02}}),
+}
+
+
+@pytest.fixture(params=WORLDS)
+def scenario(request):
+    arms, settings = WORLDS[request.param]
+    return scenario_of(arms, "thompson", replications=300, seed=0, **settings)
+
+
+def test_workers_and_other_policies_change_nothing(scenario):
+    alone = simulate(scenario, workers=1)
+    crowded = simulate(scenario.replace(policies=[{"kind": "equal-split"}, *scenario.policies]), workers=3)
+    assert alone.policy_figures()[0] == crowded.policy_figures()[1]
+    assert np.array_equal(alone.outcomes[0].mean_curves, crowded.outcomes[1].mean_curves)
+
+
+def test_fewer_replications_are_the_first_of_more(scenario):
+    many = simulate(scenario).outcomes[0]
+    for runs in (1, 131):
+        assert np.array_equal(simulate(scenario.replace(replications=runs)).outcomes[0].reward, many.reward[:runs])
+
+
+def test_live_is_a_replication_however_it_is_scrubbed(scenario):
+    outcome = simulate(scenario).outcomes[0]
+    for replication in (0, 200):
+        run = LiveRun(scenario, scenario.policies[0], replication)
+        for t in [*np.random.default_rng(0).integers(0, scenario.visitors, 12), scenario.visitors]:
+            run.seek(int(t))
+        history = run.history()
+        assert (history.regret[-1], history.reward[-1]) == (outcome.regret[replication], outcome.reward[replication])
+
+
+def test_another_seed_gives_other_runs(scenario):
+    first, second = (simulate(scenario.replace(seed=seed)).outcomes[0].reward for seed in (0, 1))
+    assert abs(np.corrcoef(first, second)[0, 1]) < 4 / np.sqrt(300)
+
+
+@pytest.mark.parametrize("arms", [3, 9])
+@pytest.mark.parametrize("kind", ["epsilon-greedy", "thompson", "softmax"])
+def test_sprinting_is_only_a_shortcut(kind, arms, monkeypatch):
+    scenario = scenario_of(
+        np.linspace(0.1, 0.3, arms), kind, visitors=2000, replications=64, allocation={"floor": 0.01}
+    )
+    sprinted = simulate(scenario).to_dict()
+    monkeypatch.setattr(setup, "LONGEST_SPRINT", 0)
+    assert simulate(scenario).to_dict() == sprinted
+
+
+def test_policies_meet_the_same_visitors():
+    first, second = simulate(scenario_of([0.3, 0.3], "ucb1", "thompson", visitors=500, replications=20)).outcomes
+    assert np.array_equal(first.reward, second.reward)
+
+
+def test_a_new_process_compiles_nothing_and_needs_little_memory():
+    code = """
+import psutil
+from numba.core import event
+from bandit_core import Scenario, simulate
+scenario = Scenario.preset("three-ads").replace(visitors=10**7, replications=16, policies=[{"kind": "ucb1"}])
+with event.install_recorder("numba:compile") as compiles:
+    visitors = simulate(scenario).outcomes[0].visitors.sum()
+print(len(compiles.buffer), int(visitors), psutil.Process().memory_info().rss < 500e6)
+"""
+    simulate(scenario_of([0.3, 0.5], "ucb1", visitors=10))
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).split() == ["0", "10000000", "True"]

@@ -1,0 +1,90 @@
+"""The data behind Live's charts and sentences."""
+
+import json
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from bandit_core import Scenario
+from bandit_core.engine.live import LiveRun
+from bandit_core.report.live import beliefs, frames, reasons
+from bandit_core.scenario.files import presets
+from tests.building import scenario_of
+
+
+def runs_at(scenario, t):
+    runs = [LiveRun(scenario, policy) for policy in scenario.policies]
+    for run in runs:
+        run.seek(t)
+    return runs
+
+
+def charts(scenario, runs):
+    return [
+        *(frames.allocation(scenario, runs, cumulative=flag) for flag in (False, True)),
+        *(frames.earnings(scenario, runs, as_regret=flag) for flag in (False, True)),
+        *(
+            spec
+            for flag in (False, True)
+            for spec, _ in beliefs.densities(scenario, runs, zoomed=flag, with_draws=True)
+        ),
+        frames.totals(scenario, runs),
+    ]
+
+
+@pytest.mark.parametrize("preset", presets())
+def test_every_frame_is_finite_and_only_its_data_changes(preset):
+    scenario, specs = Scenario.preset(preset), set()
+    for t in (0, 1, 2, 70, scenario.visitors // 2, scenario.visitors):
+        runs = runs_at(scenario, t)
+        frame = [*charts(scenario, runs), frames.truths(scenario, runs)]
+        for chart in frame[:-1]:
+            for table in chart["datasets"].values():
+                assert all(np.isfinite(table[name]).all() for name in ("x", "y") if name in table.column_names)
+        specs.add(json.dumps([chart | {"datasets": list(chart["datasets"])} for chart in frame]))
+        words = [reasons.headline(scenario, runs), *map(reasons.reason, runs), beliefs.table(scenario, runs[-1])]
+        assert "nan" not in str(words)
+    assert len(specs) == 1
+
+
+def test_bands_are_each_arms_share():
+    scenario = scenario_of([0.1, 0.2], {"kind": "fixed-split", "weights": [1, 3]}, visitors=10**6)
+    bands = frames.allocation(scenario, runs_at(scenario, 10**6), cumulative=False)["datasets"]["bands"].to_pandas()
+    shares = (bands.y2 - bands.y) / (1 - frames.TITLE_ROOM)
+    assert shares[bands.name == "Arm 1"].to_numpy() == pytest.approx(0.25, abs=4 * np.sqrt(0.25 * 0.75 / 15_000))
+
+
+@pytest.mark.parametrize(("rates", "visitors"), [([0.001, 0.0012], 10**5), ([0.04, 0.041], 10**6)])
+def test_the_axis_follows_the_posteriors_and_the_curves_are_theirs(rates, visitors):
+    scenario = scenario_of(rates, "equal-split", visitors=visitors)
+    (run,) = runs_at(scenario, visitors)
+    ((chart, _),) = beliefs.densities(scenario, [run], zoomed=False, with_draws=False)
+    curves, (shown, converted) = chart["datasets"]["curves"].to_pandas(), run.served()
+    assert chart["datasets"]["truths"]["x"].to_pylist() == rates
+    for k, curve in curves.groupby("series"):
+        exact, heights = stats.beta.pdf(curve.x, 1 + converted[k], 1 + shown[k] - converted[k]), curve.y2 - curve.y
+        assert np.ptp(curve.x) > np.ptp(curves.x) / 3
+        assert (heights / heights.max()).to_numpy() == pytest.approx(exact / exact.max(), abs=1e-6)
+
+
+def test_reasons_quote_the_real_decision():
+    scenario = Scenario.preset("three-ads")
+    assert "every arm is tried first" in reasons.reason(runs_at(scenario, 2)[1]).sentence
+    shown, converted = runs_at(scenario, 299)[1].served()
+    decay, ucb1, thompson = runs_at(scenario, 300)
+    assert "ε = 25%" in reasons.reason(decay).sentence
+    arm, figure = reasons.reason(ucb1).figures[0]
+    mean, bonus = converted[arm] / shown[arm], np.sqrt(2 * np.log(300) / shown[arm])
+    assert arm == ucb1.decision.arm
+    assert figure == f"{100 * mean:.3g}% + {100 * bonus:.3g}% = {100 * (mean + bonus):.3g}%"
+    sentence, figures = reasons.reason(thompson)
+    assert sentence.startswith(f"Showed {scenario.arms[figures[0][0]].name}: its draw")
+
+
+def test_a_threshold_policys_truth_is_the_chance_of_success():
+    arms = [{"rate": 0.5, "order_mean": 50, "order_sd": 50}, {"rate": 0.2, "order_mean": 40, "order_sd": 0}]
+    scenario = scenario_of(arms, {"kind": "thompson", "threshold": 40}, reward="revenue")
+    sigma = np.sqrt(np.log(2))
+    first = 0.5 * stats.lognorm(sigma, scale=50 / np.sqrt(2)).sf(40)
+    assert beliefs.table(scenario, runs_at(scenario, 100)[0])["True"] == [f"{100 * first:.3g}%", "20%"]

@@ -1,0 +1,90 @@
+"""The sidebar's logic, without a browser."""
+
+from pathlib import Path
+
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from bandit_core import Scenario
+from bandit_core.policies import catalogue
+from bandit_core.scenario import links
+from bandit_core.scenario.files import presets
+from tests.building import scenario_of
+
+EVERYTHING = Scenario.from_file(Path(__file__).with_name("scenario") / "stored" / "version-1.toml")
+AWKWARD = scenario_of([0.07, 1 / 3, 1e-9], "ucb1", allocation={"update_every": 7, "floor": 0.1 + 0.2 - 0.29})
+
+
+def sidebar_alone():
+    import streamlit as st
+
+    from pages.components import session, sidebar
+
+    session.follow_link()
+    with st.sidebar:
+        sidebar.show()
+    session.write_link()
+
+
+def opened(scenario):
+    app = AppTest.from_function(sidebar_alone, default_timeout=60)
+    app.query_params[links.PARAMETER] = links.encode(scenario)
+    return app.run()
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label == label)
+
+
+def messages(app):
+    return " ".join(error.value for error in app.error).replace("\u2060", "").replace("\\", "")
+
+
+@pytest.mark.parametrize(
+    "scenario",
+    [
+        *map(Scenario.preset, presets()),
+        *(EVERYTHING.replace(policies=EVERYTHING.policies[half::2]) for half in (0, 1)),
+        AWKWARD,
+    ],
+)
+def test_a_scenario_passes_through_unchanged(scenario):
+    app = opened(scenario)
+    assert not app.exception
+    assert app.session_state.scenario.to_dict() == scenario.to_dict()
+
+
+def test_every_policy_can_be_added_and_removed():
+    app = opened(AWKWARD)
+    for kind in catalogue():
+        labelled(app.selectbox, "Add a policy").set_value(kind).run()
+        labelled(app.button, "Remove").click().run()
+        assert [policy.kind for policy in app.session_state.scenario.policies] == [kind]
+    labelled(app.button, "Remove").click().run()
+    assert "Policies: needs at least 1" in messages(app)
+
+
+def test_a_bad_entry_survives_other_edits_until_it_is_mended():
+    app = opened(AWKWARD)
+    labelled(app.number_input, "Exploration").set_value(-1).run()
+    labelled(app.number_input, "Visitors").set_value(777).run()
+    labelled(app.button, "New seed").click().run()
+    assert "exploration: should be greater than or equal to 0" in messages(app)
+    labelled(app.number_input, "Exploration").set_value(0.5).run()
+    scenario = app.session_state.scenario
+    assert (scenario.visitors, scenario.policies[0].exploration, scenario.arms) == (777, 0.5, AWKWARD.arms)
+    assert not app.error
+
+
+def test_changing_the_reward_keeps_each_arms_level():
+    app = opened(AWKWARD)
+    labelled(app.selectbox, "Reward").set_value("normal").run()
+    assert [arm.mean for arm in app.session_state.scenario.arms] == [arm.rate for arm in AWKWARD.arms]
+
+
+def test_limits_say_what_to_reduce_and_can_be_raised(monkeypatch):
+    app = opened(AWKWARD)
+    labelled(app.number_input, "Runs").set_value(200_000).run()
+    assert "this server takes at most 100,000" in messages(app)
+    monkeypatch.setenv("BANDIT_ARENA_LIMITS", "2")
+    assert not app.run().error
