@@ -96,7 +96,7 @@ def _period_ends(visitors: Floats) -> Integers:
     ends, waiting = [], np.zeros(visitors.shape[1])
     for period, arrivals in enumerate(visitors[:-1]):
         waiting += arrivals
-        if waiting.sum() >= PERIOD_VISITORS_PER_ARM * max(np.count_nonzero(waiting), 1):
+        if waiting.sum() >= PERIOD_VISITORS_PER_ARM * max(int(np.count_nonzero(waiting)), 1):
             ends.append(period)
             waiting[:] = 0
     return np.array([*ends, len(visitors) - 1])

@@ -89,8 +89,8 @@ class ReplayPlan:
         theirs = {arm.name.casefold(): place for place, arm in enumerate(scenario.arms)}
         ours = [name.casefold() for name in experiment.arms]
         self._same_arms = sorted(ours) == sorted(theirs)
-        places = np.array([theirs[name] for name in ours] if self._same_arms else range(len(ours)))
-        self.evidence = evidence_of(experiment, places, scenario.seed)
+        self._places = np.array([theirs[name] for name in ours] if self._same_arms else range(len(ours)))
+        self.evidence = evidence_of(experiment, self._places, scenario.seed)
         self._refusals = [self._refusal(policy) for policy in scenario.policies]
         if all(self._refusals):
             raise InputError(" ".join(f"{reason}." for reason in dict.fromkeys(self._refusals)))
@@ -176,8 +176,8 @@ class ReplayPlan:
             return Replayed(label, policy.kind, estimate.figure(), int(experiment.visitors.sum()), estimate, found)
         figure, visitors = Figure.of(outcome.reward / np.maximum(outcome.served, 1)), float(outcome.served.mean())
         # The log's own noise: that of the arms this policy chose, over the visitors it replayed.
-        n, total, squares = (c.sum() for c in (experiment.visitors, experiment.total, experiment.sum_of_squares))
-        variance = figure.mean * (1 - figure.mean) if self.reward == "conversion" else scatter_of(n, total, squares) / n
+        n, total, squares = (c.sum(axis=0) for c in (experiment.visitors, experiment.total, experiment.sum_of_squares))
+        variance = outcome.visitors[self._places] @ (scatter_of(n, total, squares) / n) / max(visitors, 1)
         estimate = Estimate(figure.mean, math.sqrt(variance / max(visitors, 1) + figure.se**2))
         return Replayed(label, policy.kind, figure, visitors, estimate, found)
 

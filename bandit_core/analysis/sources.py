@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from bandit_core.data import Experiment, Limits, Options, read_files, summarise
 from bandit_core.models import InputError, suggestion
 from bandit_core.scenario import Scenario
 
-Source = str | os.PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 _OPTIONS = [field.name for field in dataclasses.fields(Options)]
 

@@ -1,0 +1,1 @@
+"""The parts of the Your data page. A viewer's data lives in their own session, and nowhere else."""

@@ -1,0 +1,127 @@
+"""The verdict, the charts, the table, and what to do next."""
+
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from bandit_core.analysis import Analysis, Settings, charts, health_checks, phrases, scenario_from, stopping, tables
+from bandit_core.analysis.findings import default_floor, reward_of
+from bandit_core.data import Experiment
+from bandit_core.data.errors import listed
+from bandit_core.limits import Limits
+from bandit_core.models import InputError
+from bandit_core.report import figures
+from bandit_core.report.charts import Chart
+from bandit_core.report.wording import number
+from pages.components import frame, session, text
+from pages.components.text import plain
+from pages.components.your_data.source import Source
+
+_MOST_PLAIN_ROWS = 12  # a longer table scrolls
+
+
+def analyse(source: Source, experiment: Experiment) -> Analysis:
+    with st.expander("Prior, floor and planned split", icon=":material/tune:"), st.container(horizontal=True):
+        entries = _entries(source, experiment)
+    try:
+        settings = Settings.checked(**entries)
+        return source.latest("analysis", (experiment, settings), lambda: Analysis(experiment, settings))
+    except InputError as error:
+        text.error(error, "An entry under “Prior, floor and planned split” needs fixing.")
+        st.stop()
+
+
+def _entries(source: Source, experiment: Experiment) -> dict[str, Any]:
+    def entry(name: str, label: str, value: float | None, **more: Any) -> Any:
+        more |= {"key": source.key(name), "persist_state": "session"}
+        return st.number_input(label, value=value, step=1.0, format="%g", width=170, **more)
+
+    entries = {}
+    for name in ["prior_visitors"] if reward_of(experiment) == "normal" else ["prior_successes", "prior_failures"]:
+        field = Settings.model_fields[name]
+        entries[name] = entry(name, name.replace("_", " ").capitalize(), field.default, help=field.description)
+    usual = f"{100 * default_floor(len(experiment.arms)):g}"
+    floor = entry("floor", "Floor, in %", None, placeholder=usual, help="The least that any arm gets tomorrow.")
+    plan = st.text_input(
+        "Planned split",
+        placeholder="Such as 90, 10",
+        help=plain(f"For the split check. A number an arm, in this order: {listed(experiment.arms)}."),
+        width=200,
+        key=source.key("plan"),
+        persist_state="session",
+    )
+    return entries | {"floor": None if floor is None else floor / 100, "plan": plan}
+
+
+def show_verdict(analysis: Analysis) -> None:
+    headline, points = stopping.verdict(analysis)
+    st.header(plain(headline), anchor=False)
+    st.markdown("\n".join(f"- {plain(point)}" for point in points))
+    checks = health_checks(analysis)
+    for check in checks:
+        if check.is_alarm:
+            st.warning(f"**{check.title}** {plain(check.detail)}", icon=":material/warning:")
+    st.caption(plain(" ".join([stopping.basis(analysis), *(check.title for check in checks if not check.is_alarm)])))
+
+
+def show_charts(analysis: Analysis) -> None:
+    drawn = [chart for chart in (charts.densities(analysis), charts.lifts_over_time(analysis)) if chart]
+    with st.grid(len(drawn), min_column_width=380, gap="medium"):
+        for chart in drawn:
+            draw(chart)
+
+
+def show_arms(analysis: Analysis) -> None:
+    show_table(tables.arms_table(analysis), "Each arm's results, from the most likely to be best")
+    st.caption(plain(f"{tables.key(analysis)} {phrases.prior(analysis)}"))
+
+
+def show_next_steps(analysis: Analysis) -> None:
+    with st.grid(2, min_column_width=320, gap="small"):
+        with st.container(border=True, height="stretch"):
+            _split(analysis)
+        with st.container(border=True, height="stretch"):
+            _simulation(analysis)
+
+
+def _split(analysis: Analysis) -> None:
+    st.subheader("Tomorrow's split", anchor=False)
+    st.caption(plain(tables.split_rule(analysis)))
+    show_table(tables.split_table(analysis), "Each arm's share of tomorrow's traffic")
+    file = partial(tables.split_csv, analysis)
+    st.download_button("Split (CSV)", file, "split.csv", "text/csv", icon=":material/download:", on_click="ignore")
+
+
+def _simulation(analysis: Analysis) -> None:
+    most, arms = Limits.current().arms, len(analysis.arms)
+    st.subheader("What would a bandit gain?", anchor=False)
+    which = "these arms" if arms <= most else f"the control and the leaders ({most} of {arms:,} arms)"
+    pace = "with about as many visitors again"
+    if analysis.per_day:
+        pace = f"for four weeks at {number(round(analysis.per_day))} visitors a day"
+    st.text(f"Compare policies on {which}, {pace}. Each run draws its true values from the posteriors above.")
+    st.caption(
+        "This replaces the sidebar's scenario. The arms' names and summary figures then go into the page's link, "
+        "where anyone you send it to can read them. Your rows never do."
+    )
+    simulate_button(analysis, "simulate")
+
+
+def simulate_button(analysis: Analysis, key: str) -> None:
+    hint = "The arms' names and summary figures go into the page's link."
+    if st.button("Simulate from here", type="primary", icon=":material/play_circle:", help=hint, key=key):
+        session.load(scenario_from(analysis, Limits.current().arms))
+        st.switch_page(frame.COMPARE)
+
+
+def show_table(table: pd.DataFrame, alt: str) -> None:
+    if len(table) <= _MOST_PLAIN_ROWS:
+        text.table(table, alt)
+    else:
+        st.dataframe(table, hide_index=True, height=320, alt=alt)
+
+
+def draw(chart: Chart) -> None:
+    st.plotly_chart(chart.figure, config=figures.CONFIG, alt=chart.alt)

@@ -1,0 +1,66 @@
+"""The sidebar's policies, replayed on the viewer's log."""
+
+import streamlit as st
+
+from bandit_core.analysis import Analysis, charts, replay_report
+from bandit_core.analysis.replaying import Replay, ReplayPlan
+from bandit_core.data import Experiment
+from bandit_core.engine.state import LANES
+from bandit_core.limits import Limits
+from bandit_core.models import InputError
+from bandit_core.report.wording import count, listed
+from bandit_core.scenario import Scenario
+from pages.components import progress, session, text
+from pages.components.text import plain
+from pages.components.your_data.answers import draw, simulate_button
+from pages.components.your_data.source import Source
+
+_FEWEST_RUNS = 16  # fewer take no less time
+
+
+def show(source: Source, analysis: Analysis) -> None:
+    experiment, scenario = analysis.experiment, session.scenario()
+    st.subheader("What would each policy have earned?", anchor=False)
+    if experiment.shape == "totals":
+        st.caption("Replay needs a row for each visitor, and this data holds totals.")
+        return
+    label = plain(f"Replay the sidebar's policies on this log: {listed(scenario.labels)}")
+    if not st.toggle(label, key=source.key("replay"), persist_state="session"):
+        return
+    if problem := session.problem():
+        text.error(problem, "An entry in the sidebar needs fixing.")
+        return
+    runs = _affordable_runs(experiment, scenario)
+    try:
+        replay = source.latest("replay", (experiment, scenario), lambda: _run(experiment, scenario, runs))
+    except InputError as error:
+        _refuse(analysis, [str(error)])
+        return
+    st.markdown(f"**{plain(replay_report.headline(replay))}**")
+    if refusals := replay_report.refusals(replay):
+        _refuse(analysis, refusals)
+    draw(charts.replayed(replay))
+    text.table(replay_report.table(replay), "What each policy would have earned")
+    fewer = runs < scenario.replications and replay.method != "weighting"
+    notes = (
+        replay_report.notes(replay) + [f"To keep within this server's limits, it made {count(runs, 'run')}."] * fewer
+    )
+    st.caption(plain(" ".join(notes)))
+
+
+def _affordable_runs(experiment: Experiment, scenario: Scenario) -> int:
+    """A run takes about a step for each outcome in the log, even if the policy updates in batches."""
+    steps = 2 * experiment.visitors.sum() * len(scenario.policies)
+    runs = int(Limits.current().steps / steps / 4)
+    return min(scenario.replications, max(runs // LANES * LANES or runs, _FEWEST_RUNS))
+
+
+def _run(experiment: Experiment, scenario: Scenario, runs: int) -> Replay:
+    plan = ReplayPlan(experiment, scenario.replace(replications=runs))
+    return plan.result(progress.run_job(plan.tasks))
+
+
+def _refuse(analysis: Analysis, reasons: list[str]) -> None:
+    advice = "“Simulate from here” tries policies on these arms instead."
+    st.info(plain(" ".join([*reasons, advice])), icon=":material/info:")
+    simulate_button(analysis, "simulate-instead")
