@@ -20,7 +20,7 @@ def sidebar_alone():
 
     from pages.components import session, sidebar
 
-    session.follow_link()
+    session.follow_link("Live")
     with st.sidebar:
         sidebar.show()
     session.write_link()

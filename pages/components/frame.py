@@ -33,7 +33,7 @@ def run() -> None:
     st.logo(LOGO, icon_image=ICON)
     st.session_state.is_framed = True
     try:
-        session.follow_link()
+        session.follow_link(page.title)
     except InputError as error:
         text.error(error, "This link can't be opened.")
         st.button("Start from the default scenario", type="primary", on_click=session.discard_link)

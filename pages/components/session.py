@@ -68,10 +68,12 @@ def _accept(new: Scenario) -> None:
         st.session_state.scenario, st.session_state.token = new, links.encode(new)
 
 
-def follow_link() -> None:
-    """Open the scenario in the address bar, unless we put it there."""
+def follow_link(page: str) -> None:
+    """Open the scenario in the address bar, unless we put it there on this page."""
     token = st.query_params.get(links.PARAMETER)
-    if token is not None and token not in st.session_state.get("written_tokens", ()):
+    has_moved, st.session_state.last_page = st.session_state.get("last_page") != page, page
+    ours = [st.session_state.get("token")] if has_moved else st.session_state.get("written_tokens", ())
+    if token is not None and token not in ours:
         load(links.decode(token))
     elif "scenario" not in st.session_state:
         load(Scenario.preset(DEFAULT_PRESET))
