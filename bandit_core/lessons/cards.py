@@ -26,7 +26,7 @@ class Card(NamedTuple):
         idea, _, more = opening.partition("\n\n")
         parts = [("", more), *zip(rest[::2], rest[1::2], strict=True)]
         entries = [(heading.capitalize(), _unwrapped(text)) for heading, text in parts if text.strip()]
-        return cls(policy.title, _unwrapped(idea), entries, _showcase(policy))
+        return cls(_unwrapped(policy.title), _unwrapped(idea), entries, _showcase(policy))
 
 
 def _unwrapped(text: str) -> str:

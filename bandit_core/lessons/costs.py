@@ -18,7 +18,7 @@ def cost_chart(title: str, setting: str, values: Sequence[str], outcomes: Sequen
         x=values,
         y=[regret.mean for regret in regrets],
         error_y={"array": [1.96 * regret.se for regret in regrets], "color": palette.NEUTRAL, "thickness": 1.5},
-        marker={"color": palette.policy_colour(2), "opacity": np.where(np.arange(len(values)) == chosen, 1, 0.3)},
+        marker={"color": palette.policy_colour(2), "opacity": np.where(np.arange(len(values)) == chosen, 1, 0.4)},
         hovertemplate="%{y:,.0f} conversions lost<extra></extra>",
     )
     labels = [f"<b>{value}</b>" if place == chosen else value for place, value in enumerate(values)]

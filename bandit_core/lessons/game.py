@@ -1,7 +1,7 @@
 """Be the bandit: a player chooses the arms, and the policies then meet the same visitors."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -76,19 +76,22 @@ class Game:
     def always(self, arm: int) -> Play:
         """What this arm would have earned from each visitor."""
         weights = tuple(float(other == arm) for other in range(len(ADS)))
-        return self._played(f"Always {ADS[arm]}", FixedSplit(weights=weights))
+        return _played(self.scenario, f"Always {ADS[arm]}", FixedSplit(weights=weights))
 
     def rivals(self) -> list[Play]:
-        return list(map(self._played, self.scenario.labels, self.scenario.policies))
+        scenario = self.scenario
+        return [_played(scenario, *rival) for rival in zip(scenario.labels, scenario.policies, strict=True)]
 
-    def _played(self, player: str, policy: Policy) -> Play:
-        run, decisions = LiveRun(self.scenario, policy), []
-        for visitor in range(1, VISITORS + 1):
-            run.seek(visitor)
-            assert run.decision
-            decisions.append((run.decision.arm, run.decision.reward))
-        arms, rewards = np.array(decisions).T
-        return Play(player, arms.astype(np.int64), rewards > 0)
+
+@lru_cache(maxsize=512)  # each click asks again
+def _played(scenario: Scenario, player: str, policy: Policy) -> Play:
+    run, decisions = LiveRun(scenario, policy), []
+    for visitor in range(1, VISITORS + 1):
+        run.seek(visitor)
+        assert run.decision
+        decisions.append((run.decision.arm, run.decision.reward))
+    arms, rewards = np.array(decisions).T
+    return Play(player, arms.astype(np.int64), rewards > 0)
 
 
 def play_chart(play: Play) -> go.Figure:

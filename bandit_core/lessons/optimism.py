@@ -1,13 +1,13 @@
-"""Two upper confidence bounds for one arm, read from the policies' own rules."""
+"""Two upper confidence bounds for one arm: Hoeffding's, and the posterior's."""
 
 from typing import NamedTuple
 
 import numpy as np
 import plotly.graph_objects as go
 
-from bandit_core.inference.beliefs import density
+from bandit_core.inference.beliefs import density, quantile
 from bandit_core.lessons.bayes import RATES, Update
-from bandit_core.policies import Arm, IndexPolicy, Now, Posterior
+from bandit_core.policies import Arm, Now, Posterior
 from bandit_core.policies.bayes_ucb import BayesUcb
 from bandit_core.policies.ucb1 import Ucb1
 from bandit_core.report import figures, palette
@@ -35,10 +35,16 @@ class Record(NamedTuple):
     def posterior(self) -> Posterior:
         return Update(*BAYES_UCB.prior, self.conversions, self.visitors - self.conversions).posterior
 
-    def score(self, policy: IndexPolicy) -> float:
+    @property
+    def ucb1_score(self) -> float:
         arm = Arm(self.visitors, self.mean, self.mean * (1 - self.mean), self.posterior, memory=0.0)
         now = Now(self.t, horizon=np.inf, arms=2, spread=1.0, conversions=True)
-        return float(policy.estimate(arm, now, policy) + policy.bonus(arm, now, policy))
+        return float(UCB1.estimate(arm, now, UCB1) + UCB1.bonus(arm, now, UCB1))
+
+    @property
+    def bayes_ucb_score(self) -> float:
+        """The exact quantile. The policy's own is a fast approximation, which can differ in the last digit shown."""
+        return float(quantile(self.posterior, 1 - 1 / self.t))
 
 
 def bounds_chart(record: Record) -> go.Figure:
@@ -46,7 +52,7 @@ def bounds_chart(record: Record) -> go.Figure:
     heights, colour = density(record.posterior, RATES), palette.arm_colour(0)
     shade = {"fill": "tozeroy", "fillcolor": figures.translucent(colour, 0.2), "line": {"color": colour}}
     figure.add_scatter(x=RATES, y=heights, name="Posterior", mode="lines", hoverinfo="skip", **shade)
-    scores = {policy.title: record.score(policy) for policy in (BAYES_UCB, UCB1)}
+    scores = {BAYES_UCB.title: record.bayes_ucb_score, UCB1.title: record.ucb1_score}
     for place, (title, score) in enumerate(scores.items(), start=1):
         figure.add_scatter(
             x=[score, score],

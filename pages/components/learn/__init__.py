@@ -14,10 +14,10 @@ class Lesson(NamedTuple):
 
 LESSONS = {
     "play": Lesson("Be the bandit", "Be the bandit", game.show),
-    "exploring": Lesson("Explore or exploit", "Explore or exploit?", exploring.show),
+    "exploring": Lesson("Exploring", "Explore or exploit?", exploring.show),
     "beliefs": Lesson("Beliefs", "Prior, likelihood and posterior", bayes.show),
     "optimism": Lesson("Optimism", "Optimism: upper confidence bounds", optimism.show),
-    "schedule": Lesson("The ε schedule", "Exploring less as you learn", schedule.show),
-    "policies": Lesson("The policies", "The policies", cards.show),
+    "schedule": Lesson("ε schedule", "Exploring less as you learn", schedule.show),
+    "policies": Lesson("Policies", "The policies", cards.show),
     "claims": Lesson("Bandit or A/B test", "Are bandits better than A/B tests?", claims.show),
 }

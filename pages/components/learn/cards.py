@@ -13,7 +13,7 @@ def show() -> None:
     )
     with st.container(gap="xsmall"):
         for card in map(Card.of, catalogue().values()):
-            with st.expander(" · ".join(filter(None, [f"**{plain(card.title.strip())}**", plain(card.idea)]))):
+            with st.expander(" · ".join(filter(None, [f"**{plain(card.title)}**", plain(card.idea)]))):
                 for heading, words in card.entries:
                     st.markdown(f"**{heading}:** {plain(words)}" if heading else plain(words))
                 if card.scenario:

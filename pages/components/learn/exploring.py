@@ -12,9 +12,9 @@ def show() -> None:
     best = max(scenario.arms, key=lambda arm: arm.level)
     rates = listed([percent(arm.level) for arm in scenario.arms])
     st.markdown(
-        "To **exploit** is to show the arm that looks best so far. To **explore** is to try any arm, in case you are "
-        "wrong. Explore too little and you can get stuck on a loser. Explore too much and you waste visitors. "
-        f"Try it on {scenario.visitors:,} visitors, with ads that convert at {rates}."
+        "Each option is called an **arm**. To **exploit** is to show the arm that looks best so far. To **explore** is "
+        "to try any arm, in case you are wrong. Too little, and you can get stuck on a loser. Too much, and you waste "
+        f"visitors. Try it on {scenario.visitors:,} visitors, with ads that convert at {rates}."
     )
     epsilon = pieces.slider("Visitors who explore (ε)", EPSILONS, 0.0, percent)
     outcomes, chosen = pieces.outcomes(scenario), EPSILONS.index(epsilon)

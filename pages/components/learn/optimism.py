@@ -22,7 +22,7 @@ def show() -> None:
     record = Record(round(rate * visitors), visitors, pieces.slider("Visitors who saw other arms", _OTHERS, 1000))
     answer = (
         f"After {count(record.conversions, 'conversion')} from {visitors:,} visitors, UCB1 scores this arm "
-        f"**{percent(record.score(UCB1))}** and Bayesian UCB scores it **{percent(record.score(BAYES_UCB))}**."
+        f"**{percent(record.ucb1_score)}** and Bayesian UCB scores it **{percent(record.bayes_ucb_score)}**."
     )
     st.markdown(answer)
     pieces.chart(bounds_chart(record), f"The arm's posterior and its two bounds. {answer.replace('*', '')}")
