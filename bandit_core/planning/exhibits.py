@@ -6,7 +6,7 @@ import pandas as pd
 from bandit_core.engine.outcome import Floats
 from bandit_core.planning.designs import CLASSIC, PEEKING
 from bandit_core.planning.plans import Design, Plan
-from bandit_core.planning.sizing import hopeful
+from bandit_core.planning.sizing import hopeful, starting_mean
 from bandit_core.report import figures, palette
 from bandit_core.report.charts import Chart
 from bandit_core.report.stopping import days_to_call, share_of_runs
@@ -54,10 +54,11 @@ def chart(plan: Plan) -> Chart:
             arrowhead=0,
             standoff=9,
         )
+    axis = {"showgrid": False, "zeroline": False, "showline": True, "linecolor": palette.NEUTRAL}  # grids cross names
     figure.update_layout(
         showlegend=False,
-        xaxis={"range": [-0.05, 1.05], "tickformat": ".0%", "dtick": 0.25, "zeroline": False},
-        yaxis={"range": [min(*heights, *gains) - 0.12 * span, max(*heights, *gains) + 0.12 * span]},
+        xaxis=axis | {"range": [-0.05, 1.05], "tickformat": ".0%", "dtick": 0.25},
+        yaxis=axis | {"range": [min(*heights, *gains) - 0.12 * span, max(*heights, *gains) + 0.12 * span]},
     )
     return Chart(figure, f"Earning against proving. {' '.join(_describe(design, unit) for design in designs)}")
 
@@ -96,11 +97,10 @@ def key(plan: Plan) -> str:
 def assumptions(scenario: Scenario) -> str:
     """The arms and conditions that the answer rests on."""
     control, best, reward = scenario.arms[0], hopeful(scenario), scenario.reward
-    others = [arm.level for arm in scenario.arms[1:] if arm is not best]
-    shown = "normal" if reward == "normal" else "conversion"  # revenue arms, too, have a rate
-    arms = f"{control.name} at {level(control.level, shown)} against {best.name} at {level(best.level, shown)}"
+    others = [starting_mean(arm) for arm in scenario.arms[1:] if arm is not best]
+    arms = " against ".join(f"{arm.name} at {level(starting_mean(arm), reward)}" for arm in (control, best))
     if others:
-        span = " to ".join(dict.fromkeys(level(each, shown) for each in (min(others), max(others))))
+        span = " to ".join(dict.fromkeys(level(each, reward) for each in (min(others), max(others))))
         arms += f" and {count(len(others), 'other variant')} at {span}"
     every, calendar = scenario.allocation.update_every, scenario.calendar
     at_once = " with visitors counted at once" * (scenario.feedback.count == "at-once")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from bandit_core.models import InputError
 from bandit_core.planning.designs import with_designs
-from bandit_core.planning.sizing import hopeful
+from bandit_core.planning.sizing import hopeful, starting_mean
 from bandit_core.report.wording import percent
 from bandit_core.scenario import Arm, Scenario
 from bandit_core.scenario.conditions import MOST_DAYS, MOST_VISITORS
@@ -70,7 +70,7 @@ class Question(NamedTuple):
         best = start.arms.index(hopeful(start))
         others = [k for k in range(1, len(arms)) if k != best][: self.variants - 1]
         kept = [arms[k] for k in sorted([0, best, *others])]
-        plain = min(arms[0], arms[best], key=lambda arm: arm.level)
+        plain = min(arms[0], arms[best], key=starting_mean)
         taken = {arm.name.casefold() for arm in kept}
         names = (name for k in itertools.count(len(kept)) if (name := f"Variant {k}").casefold() not in taken)
         return kept + [plain.model_copy(update={"name": next(names)}) for _ in range(len(kept), self.variants + 1)]

@@ -26,7 +26,7 @@ def sample_size(baseline: float, variant: float, power: float = USUAL_POWER, err
 
 def hopeful(scenario: Scenario) -> Arm:
     """The best variant at the start: the one whose lift the test is sized for."""
-    return max(scenario.arms[1:], key=_mean)
+    return max(scenario.arms[1:], key=starting_mean)
 
 
 def size_for(scenario: Scenario, power: float) -> Size | None:
@@ -65,14 +65,14 @@ def _first_shared_visitor(scenario: Scenario) -> int:
 
 
 def _per_arm(control: Arm, variant: Arm, power: float, error: float) -> float:
-    gap, own = abs(_mean(variant) - _mean(control)), _variance(control) + _variance(variant)
+    gap, own = abs(starting_mean(variant) - starting_mean(control)), _variance(control) + _variance(variant)
     if gap < 1e-100:
         return math.inf
     pooled, z = own + gap**2 / 2, NormalDist().inv_cdf
     return max(float(math.ceil(((z(1 - error / 2) * math.sqrt(pooled) + z(power) * math.sqrt(own)) / gap) ** 2)), 1)
 
 
-def _mean(arm: Arm) -> float:
+def starting_mean(arm: Arm) -> float:
     return arm.level * (arm.order_mean or 1)
 
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from bandit_core.engine.outcome import Calls, Figure, Floats
 from bandit_core.engine.simulation import Result
 from bandit_core.engine.state import CONTROL, NOBODY
+from bandit_core.report.differences import Difference
 from bandit_core.report.wording import number, percent, some
 from bandit_core.scenario import Scenario, Stopping
 
@@ -44,6 +45,10 @@ class _Lift(NamedTuple):
     won: NDArray[np.bool_]  # whether this arm was called the winner
 
     @property
+    def bias(self) -> Figure | None:
+        return _bias(self.estimate - self.truth)
+
+    @property
     def pooled_bias(self) -> Figure | None:
         return _bias(self.pooled - self.truth)
 
@@ -73,21 +78,18 @@ def calls_table(result: Result) -> pd.DataFrame:
 def lifts_table(result: Result) -> pd.DataFrame:
     """One row for each such policy and each arm but the control, read at the call or else at the end."""
     reward = result.scenario.reward
-    headings = ["True lift", "Typical estimate", "Interval covers the truth", "Bias if pooled", "Bias when called"]
+    headings = ["True lift", "Typical estimate", "Covers the truth", "Bias", "Bias if pooled", "Bias when called"]
     rows = []
     for lift in _lifts(result):
-        cells = ["–", "not comparable", "–", "–", "–"]
+        cells = ["–", "not comparable", *"––––"]
         if lift.comparable:
-            margin = float(np.median(lift.margin))
-            estimate = f"{_signed(np.median(lift.estimate), reward)} ± {_size(margin, reward)}"
             # Without noise the margin is zero, and rounding alone would count as a miss.
             covers = np.abs(lift.estimate - lift.truth) <= lift.margin + 1e-6 * np.abs(lift.truth) + 1e-12
             cells = [
                 _with_unit(_signed(lift.truth.mean(), reward), reward),
-                _with_unit(estimate, reward) if np.isfinite(margin) else "too few results",
+                _estimate_cell(Difference(float(np.median(lift.estimate)), float(np.median(lift.margin))), reward),
                 share_of_runs(covers.mean()),
-                _bias_cell(lift.pooled_bias, reward),
-                _bias_cell(lift.stopping_bias, reward),
+                *(_bias_cell(bias, reward) for bias in (lift.bias, lift.pooled_bias, lift.stopping_bias)),
             ]
         rows.append([lift.policy, lift.arm, *cells])
     return pd.DataFrame(rows, columns=["Policy", "Arm", *headings])
@@ -154,6 +156,12 @@ def _is_clear(bias: Figure) -> bool:
     return abs(bias.mean) > _CLEAR * bias.se + 1e-9
 
 
+def _estimate_cell(lift: Difference, reward: str) -> str:
+    if np.isinf(lift.margin):
+        return "too few results"
+    return _with_unit(f"{_signed(lift.rounded(lift.mean), reward)} ± {_size(lift.margin, reward)}", reward)
+
+
 def _bias_cell(bias: Figure | None, reward: str) -> str:
     if bias is None:
         return "–"
@@ -170,7 +178,7 @@ def _signed(lift: float, reward: str) -> str:
 
 
 def _with_unit(text: str, reward: str) -> str:
-    return f"{text} points" if reward == "conversion" else text
+    return f"{text} point{'s' * (text.lstrip('+−') != '1')}" if reward == "conversion" else text
 
 
 def _on_wrong_calls(result: Result) -> Iterator[str]:
@@ -182,15 +190,15 @@ def _on_wrong_calls(result: Result) -> Iterator[str]:
 
 
 def _on_rivals(result: Result) -> Iterator[str]:
-    scenario = result.scenario
-    for label, _, calls in _judged(result):
-        short = short_of_rivals(scenario, calls)
-        if short.mean() >= 0.01:
-            names = [scenario.arms[k].name for k in np.unique(calls.winner[short])]
-            yield (
-                f"In {share_of_runs(short.mean())} of runs, {label} calls an arm that beats the control but not yet "
-                f"its rivals ({some(names)}). It is safe to ship, though it may not be the best."
-            )
+    """The policy that it befalls most often; the table has the others."""
+    cases = [(short_of_rivals(result.scenario, calls), label, calls) for label, _, calls in _judged(result)]
+    if cases := [case for case in cases if case[0].mean() >= 0.01]:
+        short, label, calls = max(cases, key=lambda case: case[0].mean())
+        usual = np.flatnonzero(np.bincount(calls.winner[short]) >= short.sum() / len(result.scenario.arms) / 2)
+        yield (
+            f"In {share_of_runs(short.mean())} of runs, {label} calls an arm that beats the control but not yet its "
+            f"rivals (usually {some([result.scenario.arms[k].name for k in usual], 'or')}). It may not be the best."
+        )
 
 
 def _on_comparability(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
@@ -206,15 +214,27 @@ def _on_comparability(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
 
 
 def _on_biases(lifts: list[_Lift], scenario: Scenario) -> Iterator[str]:
-    """The worst case of each bias."""
-    pooled = "Pooling all visitors misleads: under {policy}, it puts the lift of {arm} {error} on average."
-    stopped = "Winners flatter: when {policy} calls {arm}, the lift read at that moment is {error} on average."
-    for sentence, biases in [
-        (pooled, [lift.pooled_bias for lift in lifts]),
-        (stopped, [lift.stopping_bias for lift in lifts]),
-    ]:
-        clear = [(bias.mean, lift) for bias, lift in zip(biases, lifts, strict=True) if bias and _is_clear(bias)]
-        if clear := [(size, lift) for size, lift in clear if size > 0 or sentence is pooled]:
-            size, lift = max(clear, key=lambda pair: abs(pair[0]))
-            error = f"{_with_unit(_size(size, scenario.reward), scenario.reward)} too {'high' if size > 0 else 'low'}"
-            yield sentence.format(policy=lift.policy, arm=lift.arm, error=error)
+    """The worst case of each bias. Pooling is blamed only where comparing within periods does clearly better."""
+
+    def size(lift: float) -> str:
+        return _with_unit(_size(lift, scenario.reward), scenario.reward)
+
+    pooled, stopped = [], []
+    for lift in lifts:
+        bias, own, extra = lift.pooled_bias, lift.bias, _bias(lift.pooled - lift.estimate)
+        if bias and own and extra and _is_clear(bias) and _is_clear(extra) and abs(bias.mean) > 2 * abs(own.mean):
+            pooled.append((bias.mean, lift))
+        if (bias := lift.stopping_bias) and _is_clear(bias) and bias.mean > 0:
+            stopped.append((bias.mean, lift))
+    if pooled:
+        error, lift = max(pooled, key=lambda pair: abs(pair[0]))
+        yield (
+            f"Pooling all visitors misleads: under {lift.policy}, it {'overstates' if error > 0 else 'understates'} "
+            f"the lift of {lift.arm} by {size(error)} on average."
+        )
+    if stopped:
+        error, lift = max(stopped, key=lambda pair: pair[0])
+        yield (
+            f"Winners flatter: when {lift.policy} calls {lift.arm}, the lift read at that moment is "
+            f"{size(error)} too high on average."
+        )

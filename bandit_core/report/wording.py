@@ -56,9 +56,9 @@ def listed(words: list[str], last: str = "and") -> str:
     return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def some(names: list[str]) -> str:
+def some(names: list[str], last: str = "and") -> str:
     """A list that stays short."""
-    return listed(names if len(names) <= 4 else [*names[:3], count(len(names) - 3, "other")])
+    return listed(names if len(names) <= 4 else [*names[:3], count(len(names) - 3, "other")], last)
 
 
 def counts_in_days(scenario: Scenario) -> bool:

@@ -9,7 +9,8 @@ from pages.components.text import plain, table
 _LIFT_HELP = {
     "True lift": "The arm's true mean minus the control's, averaged over the traffic that they shared.",
     "Typical estimate": "The median estimate and margin. Arms are compared within each period, so drift cancels.",
-    "Interval covers the truth": "The share of runs whose interval holds the true lift.",
+    "Covers the truth": "The share of runs whose interval holds the true lift.",
+    "Bias": "The average error of that estimate. Stopping at a lucky moment raises it.",
     "Bias if pooled": "The average error from subtracting the two overall means instead.",
     "Bias when called": "The average error in the runs that called this arm. Luck helps an arm to be called.",
 }
