@@ -12,8 +12,7 @@ from bandit_core.report.comparison import Comparison, entries_of, with_reference
 from bandit_core.report.verdict import verdict
 from bandit_core.report.wording import number
 from bandit_core.scenario import Scenario, links
-from pages.components import frame, results
-from pages.components.text import plain
+from pages.components import frame, results, text
 
 _BANDS: dict[charts.Band, str] = {"spread": "Spread of runs", "error": "Error of the mean"}
 
@@ -63,8 +62,7 @@ def show_charts(comparison: Comparison) -> None:
 
 def show_league(comparison: Comparison) -> None:
     st.subheader("League table", anchor=False)
-    table = league.table(comparison).set_index("Policy").map(_unbroken).rename(index=plain).reset_index()
-    st.table(table, border="horizontal", alt="The policies, from the least regret to the most")
+    text.table(league.table(comparison), "The policies, from the least regret to the most")
     st.caption(league.key(comparison))
 
 
@@ -96,10 +94,6 @@ def show_downloads(comparison: Comparison) -> None:
         "The report is one file that opens offline. This page's address gives anyone the same numbers. "
         "The scenario's file and the Python that repeats the run are in the sidebar, under “Share, save and open”."
     )
-
-
-def _unbroken(figure: str) -> str:
-    return figure.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _draw(chart: charts.Chart, key: str | None = None) -> None:
