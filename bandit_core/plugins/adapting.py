@@ -8,16 +8,17 @@ import dis
 import itertools
 import math
 import sys
+from collections.abc import Hashable
 from types import CellType, CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numpy as np
 
 from bandit_core.numerics import maths
-from bandit_core.numerics.jit import formula, inline
+from bandit_core.numerics.jit import formula, stand_in
 from bandit_core.numerics.maths import Real
 from bandit_core.policies import Policy
-from bandit_core.policies._mistakes import PolicyError, names_in
+from bandit_core.policies._mistakes import RULES, PolicyError, names_in
 
 _LIBRARIES = {"bandit_core", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__", "builtins"}
 _INFINITY, _NAN = np.float32(math.inf), np.float32(math.nan)
@@ -50,11 +51,21 @@ def _expm1(x: Real) -> Real:
     return maths.expm1(np.float32(x)) if x == x else _NAN
 
 
+@formula
+def _clip(x: Real, low: Real, high: Real) -> Real:
+    return low if x < low else (high if x > high else x)
+
+
+@formula
+def _where(condition: bool, if_true: Real, if_false: Real) -> Real:
+    return if_true if condition else if_false
+
+
 _STAND_INS: dict[Any, Any] = {
-    getattr(module, name): stand_in
-    for name, stand_in in {"log": _log, "log1p": _log1p, "exp": _exp, "expm1": _expm1, "sqrt": np.sqrt}.items()
+    getattr(module, name): quick
+    for name, quick in {"log": _log, "log1p": _log1p, "exp": _exp, "expm1": _expm1, "sqrt": np.sqrt}.items()
     for module in (math, np, maths)
-} | {math.log: _log_to_base}
+} | {math.log: _log_to_base, np.clip: _clip, np.where: _where}
 
 
 class Adapter:
@@ -67,13 +78,14 @@ class Adapter:
     def function(self, original: Any) -> Any:
         if original in self._copies:
             return self._copies[original]
-        self._check(original)
+        _check(original)
         code, names = original.__code__, set(names_in(original.__code__))
         if self._single:
             code = _with_narrow_literals(code)
         scope, cells = dict(original.__globals__), tuple(CellType() for _ in code.co_freevars)
         copy = FunctionType(code, scope, None, tuple(map(self._value, original.__defaults__ or ())) or None, cells)
-        self._copies[original] = inline(copy)
+        self._copies[original] = copy
+        stand_in(copy, lambda *_, **__: copy)
         scope |= {name: self._value(scope[name], names) for name in names if name in scope}
         for cell, theirs in zip(cells, original.__closure__ or (), strict=True):
             cell.cell_contents = self._value(theirs.cell_contents, names)
@@ -87,33 +99,35 @@ class Adapter:
             holder, rest = ModuleType(value.__name__), [name for name in names if name in dir(value)]
             vars(holder).update({name: self._value(getattr(value, name), set(names) - {name}) for name in rest})
             return holder
-        if isinstance(value, FunctionType) and _is_theirs(value):
+        if isinstance(value, FunctionType) and (_is_theirs(value) or value.__name__ in RULES):
             return self.function(value)
-        if self._single and isinstance(value, FunctionType | np.ufunc | type(math.log)):
+        if self._single and callable(value) and isinstance(value, Hashable):
             return _STAND_INS.get(value, value)
         return _narrowed(value) if self._single else value
 
-    @staticmethod
-    def _check(function: Any) -> None:
-        """Numba would compile these, but a kernel can't report an exception, or repeat its own randomness."""
-        file, line = function.__code__.co_filename, function.__code__.co_firstlineno
-        for step in dis.get_instructions(function):
-            line = (step.positions and step.positions.lineno) or line
-            if step.opname == "RAISE_VARARGS":
-                raise PolicyError.at(file, line, "a rule can't raise or assert. Refuse a scenario in `check`")
-            if step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD") and _is_random(step.argval, function):
-                message = "a rule can't draw random numbers, as runs would not repeat. Use `exploring`, or weights"
-                raise PolicyError.at(file, line, message)
+
+def _check(function: Any) -> None:
+    """Numba would compile these, but a kernel can't report an exception, or repeat its own randomness."""
+    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    value = None  # of the global, or of the module's attribute, that was just read
+    for step in dis.get_instructions(function):
+        line = (step.positions and step.positions.lineno) or line
+        if step.opname == "RAISE_VARARGS":
+            raise PolicyError.at(file, line, "a rule can't raise or assert. Refuse a scenario in `check`")
+        scope = function.__globals__ if step.opname == "LOAD_GLOBAL" else getattr(value, "__dict__", {})
+        value = scope.get(step.argval) if step.opname in ("LOAD_GLOBAL", "LOAD_ATTR", "LOAD_METHOD") else None
+        if _is_random(value):
+            message = "a rule can't draw random numbers, as runs would not repeat. Use `exploring`, or weights"
+            raise PolicyError.at(file, line, message)
 
 
 def _is_theirs(definition: Any) -> bool:
     return str(definition.__module__).split(".")[0] not in _LIBRARIES
 
 
-def _is_random(name: str, function: Any) -> bool:
-    value = function.__globals__.get(name)
+def _is_random(value: Any) -> bool:
     home = value.__name__ if isinstance(value, ModuleType) else type(getattr(value, "__self__", value)).__module__
-    return "random" in (*home.split("."), name if value is None else "")
+    return "random" in home.split(".")
 
 
 def _with_narrow_literals(code: CodeType) -> CodeType:
@@ -123,8 +137,12 @@ def _with_narrow_literals(code: CodeType) -> CodeType:
     return code.replace(co_consts=tuple(c if i in indices else _narrowed(c) for i, c in enumerate(code.co_consts)))
 
 
+def _needs_double(value: float) -> bool:
+    return 0 < abs(value) < 1e-37 or 1e38 < abs(value) < math.inf
+
+
 def _narrowed(value: Any) -> Any:
     """A Python number would widen the sum that it is in to double precision. These types don't."""
     if type(value) is int and abs(value) < 2**15:
         return np.int16(value)
-    return np.float32(value) if type(value) is float else value
+    return np.float32(value) if type(value) is float and not _needs_double(value) else value

@@ -7,6 +7,8 @@ from collections.abc import Collection
 from pathlib import PurePath
 from typing import Any
 
+from pydantic import PydanticUserError
+
 from bandit_core.models import InputError
 from bandit_core.policies import Policy
 from bandit_core.policies._mistakes import PER_UPDATE, RULES, PolicyError, is_plugin
@@ -34,7 +36,11 @@ def raised_in(files: Collection[str], error: BaseException) -> PolicyError:
     reason = str(error).split("\n")[0][:300]
     if isinstance(error, SyntaxError):
         lines, reason = [*lines, (error.filename or min(files), error.lineno)], error.msg
-    if not isinstance(error, InputError):
+    if isinstance(error, PydanticUserError) and error.code == "model-field-missing-annotation":
+        reason = (
+            f"{reason.split('. All')[0]}. Write `name: float = parameter(...)`, or move a constant out of the class"
+        )
+    elif not isinstance(error, InputError):
         reason = f"{type(error).__name__}: {reason}"
     return PolicyError.at(*(lines[-1] if lines else (min(files, default="your policy"), None)), reason)
 

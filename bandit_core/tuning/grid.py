@@ -112,6 +112,8 @@ def _axis(scenario: Scenario, path: str, given: Iterable[Value] | str | None) ->
     try:
         if not setting.policies:
             raise InputError("every policy has its own, so this one is never used")
+        if not isinstance(given, Iterable | None):
+            raise InputError("should be a list of values")
         values = usual_values(scenario, setting) if given is None else parse(given) if isinstance(given, str) else given
         values = list(dict.fromkeys(_checked(setting, value) for value in values))
         if not values:
