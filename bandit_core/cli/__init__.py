@@ -1,5 +1,6 @@
 """The `bandit-arena` command. Each command imports the library only once it runs, to keep `--help` quick."""
 
+import io
 import sys
 
 import typer
@@ -23,6 +24,8 @@ def _dashboard_by_default(context: typer.Context, plugins: Plugins = None) -> No
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # redirected on Windows, it would have no ε and no minus sign
     try:
         commands(prog_name="bandit-arena")
     except ValueError as error:

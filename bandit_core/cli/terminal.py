@@ -53,12 +53,15 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.table import Table
     from rich.text import Text
 
-    table = Table(box=box.SIMPLE_HEAD, pad_edge=False)
+    console = Console(width=None if sys.stdout.isatty() else 200)
+    is_narrow = console.width < 120
+    table = Table(box=box.SIMPLE_HEAD, pad_edge=False, padding=0 if is_narrow else (0, 1))
     for place, header in enumerate(headers):
+        header = header.replace(" ", "\n", 1) if is_narrow else header
         table.add_column(Text(header), justify="right" if place else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(Text, row))
-    Console(width=None if sys.stdout.isatty() else 200).print(table)
+    console.print(table)
 
 
 @contextmanager
