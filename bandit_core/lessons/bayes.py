@@ -38,7 +38,7 @@ class Update(NamedTuple):
 def belief_chart(update: Update) -> go.Figure:
     figure = figures.base("How plausible each rate is", "True conversion rate", "Density", height=320)
     curves = {"Prior": update.prior, "Likelihood (scaled)": update.likelihood, "Posterior": update.posterior}
-    looks = [
+    looks: list[dict[str, object]] = [
         {"line": {"color": palette.NEUTRAL, "dash": "dot"}},
         {"line": {"color": palette.arm_colour(1), "dash": "dash"}},
         {
