@@ -8,7 +8,7 @@ from plotly.offline import get_plotlyjs
 from bandit_core.report import charts, figures, league, stopping
 from bandit_core.report.comparison import Comparison
 from bandit_core.report.verdict import Verdict, verdict
-from bandit_core.report.wording import level
+from bandit_core.report.wording import level, units
 
 _TEMPLATES = Environment(
     loader=PackageLoader("bandit_core.report"), autoescape=True, undefined=StrictUndefined, trim_blocks=True
@@ -33,6 +33,7 @@ def report(comparison: Comparison) -> bytes:
         lifts=stopping.lifts_table(result),
         notes=stopping.notes(result),
         arms={arm.name: level(arm.level * (arm.order_mean or 1), scenario.reward) for arm in scenario.arms},
+        level_name=units(scenario.reward).level,
         toml=scenario.to_toml(),
         plotly=get_plotlyjs(),
     )

@@ -45,7 +45,7 @@ def verdict(comparison: Comparison) -> Verdict:
         if calls := comparison.leader.outcome.calls:
             called, wrong = share_of_runs((calls.winner != NOBODY).mean()), share_of_runs(calls.wrong.mean())
             points.append(
-                Point(f"Its stopping rule calls a winner in {called} of runs", f" (wrongly in {wrong} of all).")
+                Point(f"Its stopping rule calls a winner in {called} of runs", f", and a wrong one in {wrong}.")
             )
     return Verdict(headline, _summary(comparison), points, _basis(comparison))
 

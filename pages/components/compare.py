@@ -17,22 +17,28 @@ from pages.components import frame, results, text
 _BANDS: dict[charts.Band, str] = {"spread": "Spread of runs", "error": "Error of the mean"}
 
 
-def run(scenario: Scenario, slot: DeltaGenerator) -> Comparison:
-    """Run the policies and the references. Meanwhile, `slot` shows the runs so far."""
-    shown = 0
+def run(scenario: Scenario) -> tuple[Comparison, DeltaGenerator]:
+    """Run the policies and the references. Also returns the place to show the comparison in.
+
+    During a quick run, the last results stay where they are. A long run replaces them with its runs so far.
+    """
+    progress, body = st.container(), st.container()
+    slot: DeltaGenerator | None = None
+    shown, total = 0, scenario.replications * len(scenario.policies)
 
     def show_so_far(outcomes: list[Outcome | None]) -> None:
-        nonlocal shown
+        nonlocal slot, shown
         entries = entries_of(scenario, outcomes[: len(scenario.policies)])
         done = sum(entry.outcome.runs for entry in entries)
         if done > shown:
-            shown, total = done, scenario.replications * len(scenario.policies)
-            with slot.container():
-                st.caption(f"So far, from {done:,} of {total:,} runs. The verdict waits for all of them.")
-                _draw(charts.regret(scenario, entries), key=f"so-far-{done}")
+            slot, shown, chart = slot or body.empty(), done, charts.regret(scenario, entries)
+            chart.figure.layout.title.text = f"So far: {done:,} of {total:,} runs"
+            with slot:
+                _draw(chart)
 
-    tasks = [Task(scenario, policy) for policy in with_references(scenario).policies]
-    return Comparison(scenario, results.outcomes(tasks, show_so_far))
+    with progress:
+        outcomes = results.outcomes([Task(scenario, p) for p in with_references(scenario).policies], show_so_far)
+    return Comparison(scenario, outcomes), (slot or body).container()
 
 
 def show_verdict(comparison: Comparison) -> None:
@@ -96,5 +102,5 @@ def show_downloads(comparison: Comparison) -> None:
     )
 
 
-def _draw(chart: charts.Chart, key: str | None = None) -> None:
-    st.plotly_chart(chart.figure, config=figures.CONFIG, alt=chart.alt, key=key)
+def _draw(chart: charts.Chart) -> None:
+    st.plotly_chart(chart.figure, config=figures.CONFIG, alt=chart.alt)

@@ -55,11 +55,11 @@ def test_the_page_its_worst_run_and_its_downloads(server, page, tmp_path):
 
 def test_a_long_run_shows_partial_results_and_yields_to_an_edit(server, page):
     page.goto(link(server, SCENARIO.replace(visitors=20_000, replications=60_000), "compare"))
-    expect(page.get_by_text(re.compile("So far, from .* of 120,000 runs"))).to_be_visible()
+    expect(page.get_by_text(re.compile("So far: .* of 120,000 runs"))).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_visible()
     runs = page.get_by_role("spinbutton", name="Runs")
     runs.fill("50")
     runs.press("Enter")
     expect(page.get_by_text("From 50 runs of each policy")).to_be_visible()
-    expect(page.get_by_text("So far, from")).to_have_count(0)
+    expect(page.get_by_text("So far:")).to_have_count(0)
     expect(page.get_by_role("progressbar")).to_have_count(0)

@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import sys
 
@@ -47,6 +48,14 @@ def test_a_stopping_rule_adds_calls_and_lifts(run):
     assert f"Its stopping rule calls a winner in {100 * called:g}% of runs" in out
     assert "Calls wrongly" in out
     assert "+20 points" in out
+
+
+def test_output_redirected_in_a_legacy_encoding_keeps_every_name(run, monkeypatch):
+    redirected = io.TextIOWrapper(io.BytesIO(), "cp1252", write_through=True)
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", redirected)
+        assert run(scenario=SCENARIO.replace("=1+1", "ε 新"))[0] == 0
+    assert redirected.buffer.getvalue().decode().startswith("ε 新")
 
 
 def test_json_csv_and_python_agree_and_leave_out_the_references(run, tmp_path):
