@@ -62,7 +62,7 @@ def show_advice(plan: Plan) -> None:
                 st.markdown(f":gray[{aim}:] **{plain(choice.title)}**")
                 st.text(choice.reason)
     st.text(advice.sample_size)
-    st.caption(f"{plain(exhibits.assumptions(plan.scenario))} Set others in the sidebar.")
+    st.caption(f"{plain(exhibits.assumptions(plan.scenario))} Conditions are set in the sidebar.")
 
 
 def offer_designs(scenario: Scenario, planned: Scenario) -> None:
