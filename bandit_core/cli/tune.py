@@ -68,6 +68,7 @@ def _print(tuned: "Tuned") -> None:
     from bandit_core.tuning import tables, verdict
 
     print(tuned)
-    table = tables.cells_table(tuned.sweep, tuned.advice)
-    print_table(list(table.columns), table.to_numpy())
+    lifts = [tables.lifts_table(tuned.advice)] if tuned.advice and tuned.advice.checks else []
+    for table in (*lifts, tables.cells_table(tuned.sweep, tuned.advice)):
+        print_table(list(table.columns), table.to_numpy())
     print(verdict.basis(tuned.sweep))

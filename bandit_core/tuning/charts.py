@@ -133,7 +133,7 @@ def _lay_out(figure: go.Figure, setting: Setting, values: list[Value]) -> list[f
         figure.update_xaxes(_ticks(setting, values))
         return list(range(len(values)))
     if is_wide(numbers[0], numbers[-1]):
-        ticks = round_values(numbers[0] / 2, numbers[-1] * 2)[1:-1]
+        ticks = round_values(numbers[0] / 1.35, numbers[-1] * 1.15)[1:-1]
         figure.update_xaxes(type="log", tickvals=ticks, ticktext=list(map(setting.show, ticks)))
     elif setting.is_share:
         figure.update_xaxes(tickformat=",.4~%")

@@ -31,8 +31,12 @@ class Sweep:
         self._regrets = {task: regret_of(outcome) for task, outcome in self._outcomes.items()}
 
     @property
+    def finished_tasks(self) -> int:
+        return len(self._outcomes)
+
+    @property
     def is_finished(self) -> bool:
-        return len(self._outcomes) == len(self.grid.tasks)
+        return self.finished_tasks == len(self.grid.tasks)
 
     def outcome(self, cell: Cell, policy: int) -> Outcome:
         return self._outcomes[cell.tasks[policy]]

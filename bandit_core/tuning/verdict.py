@@ -104,11 +104,11 @@ def _who_wins(sweep: Sweep) -> Verdict:
     leader = max(dict.fromkeys(clear), key=clear.count)
     if winners.count(leader) == len(winners):
         return Verdict(f"{grid.names[leader]} wins under every condition tried.", [])
-    headline = f"{grid.names[leader]} wins under {clear.count(leader)} of the {len(winners)} conditions tried."
+    headline = f"{grid.names[leader]} clearly wins in {clear.count(leader)} of the {len(winners)} cases tried."
     details = []
     for policy in sorted(set(winners) - {leader}, key=lambda policy: (policy is None, policy)):
         places = [in_words(cell.values) for cell in itertools.compress(grid.cells, [w == policy for w in winners])]
-        where = f"with {'; '.join(places)}" if len(places) <= 3 else f"under {len(places)}"
+        where = f"with {'; '.join(places)}" if len(places) <= 3 else f"in {len(places)} cases"
         details.append(f"{'It is too close to call' if policy is None else f'{grid.names[policy]} wins'} {where}.")
     return Verdict(headline, details)
 
@@ -123,10 +123,9 @@ def holding_up(advice: Advice) -> list[str]:
         return ["No arm's stated mean differs from the control's, so there is no lift to halve or double."]
     sentences = []
     for check in advice.checks:
+        result = "no rival tried is clearly better" if advice.pick.rivals else f"it loses {with_margin(check.regret)}"
         if check.shortfall.is_clear:
-            result = f"{in_words(check.best)} does better, and loses {with_margin(check.shortfall)} less"
-        else:
-            result = "it holds: no rival tried is clearly better"
+            result = f"{in_words(check.best)} would lose {with_margin(check.shortfall)} less"
         sentences.append(f"At {factor_in_words(check)} the lift, {result}.")
     if all(check.factor != 2 for check in advice.checks):
         sentences.append("Double the lift would take a rate past 0% or 100%.")

@@ -23,7 +23,7 @@ def server(browser, tmp_path_factory):
 
 def reading(words):
     """Text that may have invisible marks between its characters."""
-    return re.compile("\u2060*".join(map(re.escape, words)))
+    return re.compile("\u2060*".join(r"\s" if letter == " " else re.escape(letter) for letter in words))
 
 
 def choose(page, label, option):

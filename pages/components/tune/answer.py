@@ -1,6 +1,6 @@
 """Running a sweep, and showing what it came to."""
 
-import itertools
+import re
 from functools import partial
 
 import plotly.graph_objects as go
@@ -20,7 +20,7 @@ from pages.components.text import plain
 
 def run(grid: Grid, policy: int | None, top: DeltaGenerator, slot: DeltaGenerator) -> tuple[Sweep, Advice | None]:
     """Progress goes in `top`, and the charts fill in in `slot`."""
-    frames = itertools.count()
+    drawn = 0
 
     def draw(sweep: Sweep, key: str) -> None:
         with slot.container():
@@ -28,7 +28,11 @@ def run(grid: Grid, policy: int | None, top: DeltaGenerator, slot: DeltaGenerato
                 st.plotly_chart(figure, config=figures.CONFIG, alt=alt, key=f"tune-{key}-{place}")
 
     def draw_so_far(outcomes: list[Outcome | None]) -> None:
-        draw(Sweep(grid, outcomes), f"so-far-{next(frames)}")
+        nonlocal drawn
+        so_far = Sweep(grid, outcomes)
+        if drawn < so_far.finished_tasks < len(grid.tasks):  # each redraw blinks, so only for news
+            drawn = so_far.finished_tasks
+            draw(so_far, f"so-far-{drawn}")
 
     with top.container():
         st.header("Trying each setting…", anchor=False)
@@ -56,9 +60,9 @@ def _charts(sweep: Sweep, policy: int | None) -> list[tuple[go.Figure, str]]:
 
 def show_verdict(sweep: Sweep, advice: Advice | None, scenario: Scenario) -> None:
     said = verdict.verdict(sweep, advice)
-    st.header(plain(said.headline.removesuffix(".")), anchor=False)
+    st.header(_shown(said.headline.removesuffix(".")), anchor=False)
     if said.details:
-        st.markdown(_prose(said.details))
+        st.markdown(_shown(*said.details))
     if advice and not advice.is_current:
         label = f"Use {plain(verdict.in_words(advice.pick.values))}"
         st.button(
@@ -73,9 +77,9 @@ def show_other_lifts(advice: Advice | None) -> None:
     if advice is None:
         return
     st.subheader("If your guess of the lift is off", anchor=False)
-    st.markdown(_prose(verdict.holding_up(advice)))
+    st.markdown(_shown(*verdict.holding_up(advice)))
     if advice.checks:
-        table = tables.lifts_table(advice).map(plain)
+        table = tables.lifts_table(advice).map(_shown)
         st.table(table, border="horizontal", alt="The best setting at other lifts, beside the best of its rivals")
 
 
@@ -89,8 +93,9 @@ def show_table(sweep: Sweep, advice: Advice | None) -> None:
     st.caption(verdict.basis(sweep))
 
 
-def _prose(sentences: list[str]) -> str:
-    return plain(" ".join(sentences).replace(" ± ", "\N{NO-BREAK SPACE}±\N{NO-BREAK SPACE}"))
+def _shown(*sentences: str) -> str:
+    """As inert text, with no line break beside a ± or an =."""
+    return plain(re.sub(" ([±=]) ", "\N{NO-BREAK SPACE}\\1\N{NO-BREAK SPACE}", " ".join(sentences)))
 
 
 def _csv(sweep: Sweep) -> bytes:

@@ -27,7 +27,7 @@ def choose(scenario: Scenario) -> tuple[Grid, int | None]:
         vary |= _row("Against", scenario, {path: s for path, s in offered.items() if path not in vary}, _NOTHING)
         grid = Grid(scenario, vary, Limits.current().sweep_cells, HOW_TO_RAISE)
         policy = _policy(grid)
-        if (runs := _quick_runs(grid)) < scenario.replications and not _wants_all_runs(runs, scenario):
+        if (runs := _quick_runs(grid)) < scenario.replications / 2 and not _wants_all_runs(runs, scenario):
             grid = Grid(scenario.replace(replications=runs), vary)
     guard.check_job(work_of(grid), "the values to try, runs or visitors")
     return grid, policy
@@ -42,7 +42,7 @@ def _first_choice(scenario: Scenario, settings: list[Setting]) -> Setting:
 
 
 def _row(label: str, scenario: Scenario, offered: dict[str, Setting], default: str) -> dict[str, str]:
-    """Only the viewer's own entries are remembered. A widget's key holds what it starts from."""
+    """Only the viewer's own entries are remembered. The rest is set afresh from the scenario."""
     entries: dict[str, str] = st.session_state.setdefault("tune-entries", {})
 
     def remember(name: str, key: str) -> None:
@@ -52,16 +52,15 @@ def _row(label: str, scenario: Scenario, offered: dict[str, Setting], default: s
     titles |= {path: heading(scenario, setting) for path, setting in offered.items()}
     path = entries[label] if entries.get(label) in titles else default
     with st.container(horizontal=True):
-        key = f"tune-{label}-{path}-{hash(tuple(titles.values()))}"
-        place = list(titles).index(path)
-        st.selectbox(label, titles, place, titles.__getitem__, key, on_change=remember, args=(label, key), width=300)
+        st.session_state[key := f"tune-{label}"] = path
+        st.selectbox(label, titles, 0, titles.__getitem__, key, on_change=remember, args=(label, key), width=300)
         if not path:
             return {}
         setting = offered[path]
         values = entries.get(path, "").strip() or typed(usual_values(scenario, setting), percent=setting.is_share)
-        key = f"tune-{label}-{path}-{values}"
+        st.session_state[key := f"tune-{label}-values"] = values
         help = "A list, or LOW:HIGH:COUNT. Clear it to get the usual values back."
-        st.text_input("Values to try", values, 2000, key, help=help, on_change=remember, args=(path, key))
+        st.text_input("Values to try", "", 2000, key, help=help, on_change=remember, args=(path, key))
     st.caption(plain(setting.help))
     return {path: values}
 
