@@ -102,15 +102,13 @@ class Analysis:
 
     def summary(self) -> pd.DataFrame:
         """One row an arm."""
-        lifts, (low, high) = self.rule.lifts, self.interval
-        columns = {"name": self.arms} | self._figures() | {"low": low, "high": high}
-        return pd.DataFrame(columns | {"lift": lifts.lift[-1], "lift_margin": lifts.margin[-1]})
+        return pd.DataFrame({"name": self.arms} | self._figures())
 
     def to_dict(self) -> dict[str, Any]:
         """As plain values. A figure that doesn't exist is None."""
-        table = self.summary().replace([np.inf, np.nan], None)
+        figures = {name: np.ma.masked_invalid(values).tolist() for name, values in self._figures().items()}
         return {
-            "arms": table.to_dict("records"),
+            "arms": [{"name": arm} | {name: v[k] for name, v in figures.items()} for k, arm in enumerate(self.arms)],
             "winner": self.winner,
             "skipped_rows": self.experiment.skipped_rows,
             "floor": self.floor,
@@ -120,7 +118,9 @@ class Analysis:
 
     def _figures(self) -> dict[str, Floats]:
         names = ("visitors", "total", "mean", "chance_best", "expected_loss", "next_share")
-        return {name: getattr(self, name) for name in names}
+        lifts, (low, high) = self.rule.lifts, self.interval
+        ranges = {"low": low, "high": high, "lift": lifts.lift[-1], "lift_margin": lifts.margin[-1]}
+        return {name: getattr(self, name) for name in names} | ranges
 
     def _check(self) -> None:
         arms, plan = len(self.arms), self.settings.plan

@@ -3,6 +3,7 @@
 import dataclasses
 import os
 from collections.abc import Callable
+from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -11,11 +12,13 @@ import pandas as pd
 from bandit_core.analysis.findings import Analysis, Settings
 from bandit_core.analysis.replaying import Replay, ReplayPlan
 from bandit_core.data import Experiment, Limits, Options, read_files, summarise
+from bandit_core.data.table import Contents
 from bandit_core.models import InputError, suggestion
 from bandit_core.scenario import Scenario
 
 Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
+_MAPPED_FROM = 1 << 20  # bytes; copying a long file into memory takes a good part of the time to read it
 _OPTIONS = [field.name for field in dataclasses.fields(Options)]
 
 
@@ -46,12 +49,14 @@ def replay(
     return ReplayPlan(read(*sources, **options), scenario).run(workers, progress)
 
 
-def _file(source: Source, place: int) -> tuple[str, bytes]:
+def _file(source: Source, place: int) -> tuple[str, Contents]:
     if isinstance(source, pd.DataFrame):
         return f"table {place}", source.to_csv(index=any(source.index.names)).encode()
     path = Path(source)
     try:
-        Limits().check_size(path.stat().st_size)
-        return str(path), path.read_bytes()
+        size = path.stat().st_size
+        Limits().check_size(size)
+        with path.open("rb") as file:
+            return str(path), mmap(file.fileno(), 0, access=ACCESS_READ) if size > _MAPPED_FROM else file.read()
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None

@@ -65,23 +65,36 @@ class Cells:
         return Cells(self.texts.filter(used), (used.cumsum() - 1).take(codes))
 
     @cached_property
+    def _digits_only(self) -> bool:
+        """As in most columns of a wide file, where a regular expression for each would take seconds in all."""
+        return bool(pc.all(pc.ascii_is_decimal(self.texts)).as_py())
+
+    def _matching(self, pattern: str) -> Mask:
+        """For a pattern that no run of digits matches."""
+        return np.zeros(len(self.texts), bool) if self._digits_only else matches(self.folded, pattern)
+
+    @cached_property
     def folded(self) -> pa.Array:
+        if self._digits_only:
+            return self.texts
         return pc.utf8_trim(pc.utf8_lower(pc.utf8_normalize(self.texts, "NFKC")), " \t\r\n\"'\u200b\ufeff")
 
     @cached_property
     def blank(self) -> Mask:
-        return matches(self.folded, f"^{_BLANK}$")
+        return self._matching(f"^{_BLANK}$")
 
     @cached_property
     def yes_or_no(self) -> Mask:
-        return matches(self.folded, f"^({_YES}|{_NO})$")
+        return self._matching(f"^({_YES}|{_NO})$")
 
     @cached_property
     def percent(self) -> Mask:
-        return matches(self.folded, "%$")
+        return self._matching("%$")
 
     @cached_property
     def currencies(self) -> list[str]:
+        if self._digits_only:
+            return []
         found = pc.extract_regex(self.folded.filter(self.numeric), f"(?P<sign>{_CURRENCY})").drop_null()
         return list(pc.unique(found.field("sign")).to_pylist())
 
@@ -94,7 +107,7 @@ class Cells:
     def with_comma(self) -> Floats:
         """The numbers, reading 1.234,5."""
         swapped = self._bare
-        if not matches(swapped, "[.,]").any():
+        if self._digits_only or not matches(swapped, "[.,]").any():
             return self.with_point
         for old, new in ((".", "\0"), (",", "."), ("\0", ",")):
             swapped = pc.replace_substring(swapped, old, new)
@@ -117,6 +130,8 @@ class Cells:
 
     @cached_property
     def _bare(self) -> pa.Array:
+        if self._digits_only:
+            return self.texts
         dressed = ~matches(self.folded, r"^-?[\d.,]*$")
         dressed &= matches(self.folded, r"\d") | self.yes_or_no
         if not dressed.any():

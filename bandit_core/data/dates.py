@@ -43,6 +43,8 @@ class Days:
 
 def looks_like_date(cells: Cells) -> Mask:
     """Which texts are dates by their form alone."""
+    if cells.numeric.all():
+        return ~cells.numeric
     return matches(_without_time(cells.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})$") & ~cells.numeric
 
 

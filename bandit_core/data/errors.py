@@ -31,7 +31,10 @@ class AmbiguousData(DataError):
 
     def __init__(self, question: Question) -> None:
         super().__init__(f"{question.text} Choose from {listed(choice.label for choice in question.choices)}.")
-        self.question = question
+        self.question, self.args = question, (question,)  # pickling calls the class with `args`
+
+    def __str__(self) -> str:
+        return str(self.problems[0])
 
 
 def yes_or_no(setting: str, text: str, yes: str, no: str) -> AmbiguousData:

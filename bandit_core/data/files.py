@@ -9,8 +9,9 @@ from bandit_core.data.formats.reshape import arms_down_the_side
 from bandit_core.data.formats.text import read_text
 from bandit_core.data.formats.workbook import read_workbook
 from bandit_core.data.options import Limits
-from bandit_core.data.table import Source, Table
+from bandit_core.data.table import Contents, Source, Table
 
+_START = 1 << 20
 _REFUSED = {
     b"\xd0\xcf\x11\xe0": "an old (.xls) or password-protected workbook. Save it as plain xlsx or CSV",
     b"\x1f\x8b": "compressed with gzip. Unpack it first",
@@ -33,7 +34,7 @@ class Upload:
         return list(dict.fromkeys(name for name in names if name is not None))
 
 
-def read_files(files: Iterable[tuple[str, bytes]], limits: Limits | None = None) -> Upload:
+def read_files(files: Iterable[tuple[str, Contents]], limits: Limits | None = None) -> Upload:
     """Read (name, contents) pairs, in memory. For pasted text, pass any name and its UTF-8 bytes."""
     files, limits = list(files), limits or Limits()
     if not files:
@@ -42,7 +43,7 @@ def read_files(files: Iterable[tuple[str, bytes]], limits: Limits | None = None)
     tables: list[Table] = []
     notes: list[str] = []
     for position, (name, data) in enumerate(files):
-        if twins := [other for other, contents in files[:position] if contents == data]:
+        if twins := [other for other, contents in files[:position] if memoryview(contents) == memoryview(data)]:
             notes.append(f"{quoted(twins[0])} and {quoted(name)} are identical, and both were counted.")
         found, remarks = _read_file(name, data, limits)
         tables += map(arms_down_the_side, found)
@@ -50,13 +51,14 @@ def read_files(files: Iterable[tuple[str, bytes]], limits: Limits | None = None)
     return Upload(tuple(tables), tuple(notes), limits)
 
 
-def _read_file(name: str, data: bytes, limits: Limits) -> tuple[list[Table], list[str]]:
-    if not data or data.isspace():
+def _read_file(name: str, data: Contents, limits: Limits) -> tuple[list[Table], list[str]]:
+    start = data[:_START]
+    if len(data) <= _START and not start.strip():
         raise DataError(f"{quoted(name)} is empty.")
     for signature, cause in _REFUSED.items():
-        if data.startswith(signature):
+        if start.startswith(signature):
             raise DataError(f"{quoted(name)} is {cause}.")
-    if data.startswith(b"PK\x03\x04"):
+    if start.startswith(b"PK\x03\x04"):
         return read_workbook(name, data, limits)
-    read = read_parquet if data.startswith(b"PAR1") else read_text
+    read = read_parquet if start.startswith(b"PAR1") else read_text
     return [read(Source(name), data, limits)], []

@@ -1,5 +1,7 @@
 """Setting rows aside, and keeping count of why."""
 
+from typing import TypeVar
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -7,7 +9,9 @@ import pyarrow.compute as pc
 from bandit_core.data import words
 from bandit_core.data.cells import Cells, matches
 from bandit_core.data.errors import DataError, counted, quoted
-from bandit_core.data.table import Mask, Table
+from bandit_core.data.table import Floats, Integers, Mask, Table
+
+Values = TypeVar("Values", Floats, Integers)
 
 TOTAL_ROW = "total row"
 CUT_SHORT = "cut short"
@@ -34,6 +38,10 @@ class Sieve:
 
     def blank(self, name: str) -> Mask:
         return self.cells(name).by_row(self.cells(name).blank)
+
+    def of_kept(self, values: Values) -> Values:
+        """A value for each row, cut down to the rows that are kept. Often that needs no copy."""
+        return values if self.kept.all() else values[self.kept]
 
     def among_all(self, kept_rows: Mask) -> Mask:
         rows = np.zeros_like(self.kept)

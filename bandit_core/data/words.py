@@ -16,7 +16,7 @@ def key(name: str) -> str:
     return re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=16_384)
 def _words(name: str) -> tuple[str, ...]:
     name = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     name = re.sub(r"\bad[ _]?(group|set)", "adset", name.replace("/", " per "))

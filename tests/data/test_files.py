@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from bandit_core.data import ALL_SHEETS, DataError, Limits
+from bandit_core.data import ALL_SHEETS, DataError, Limits, read_files
 
 HEADER = ["arm", "visitors", "conversions"]
 
@@ -162,3 +162,17 @@ def test_small_files_that_unpack_to_huge_ones(read, workbook):
         assert len(data) < 100_000
         with pytest.raises(DataError, match="unpacks"):
             read(data, Limits(unpacked_bytes=1_000_000))
+
+
+def test_a_damaged_parquet_footer_gives_a_result_or_a_message():
+    """Arrow aborts the whole process if it is asked about some of these."""
+    whole, refused = parquet({"arm": ["A", "B"], "converted": [0, 1]}), 0
+    footer = int.from_bytes(whole[-8:-4], "little")
+    for position in range(len(whole) - 8 - footer, len(whole)):
+        damaged = bytearray(whole)
+        damaged[position] ^= 0x1C
+        try:
+            read_files([("test.parquet", bytes(damaged))])
+        except DataError:
+            refused += 1
+    assert refused > footer / 4

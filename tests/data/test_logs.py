@@ -21,7 +21,7 @@ def test_amounts(read):
     assert result.conversions.tolist() == [[1, 2]]
     assert result.total.tolist() == [[49.5, -12]]
     assert result.sum_of_squares.tolist() == [[2450.25, 104]]
-    assert (result.largest.tolist(), result.smallest.tolist()) == ([49.5, -2], [0, -2])
+    assert (result.largest.tolist(), result.smallest.tolist()) == ([49.5, -2], [0, -10])
 
 
 @pytest.mark.parametrize(

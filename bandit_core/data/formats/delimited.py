@@ -13,47 +13,47 @@ import pyarrow.csv
 from bandit_core.data.errors import DataError
 from bandit_core.data.formats.header import ROWS_SEARCHED, Header, find_header
 from bandit_core.data.options import Limits
-from bandit_core.data.table import Source, Table, text_columns
-from bandit_core.data.threads import POOL
+from bandit_core.data.table import Contents, Source, Table, text_columns
+from bandit_core.data.threads import BLOCK, POOL, by_block
 
-_BLOCK = 1 << 21
 _BYTES_A_CELL = 4
 
 
-def read_delimited(source: Source, data: bytes, separator: str, limits: Limits) -> Table:
-    head = []
+def read_delimited(source: Source, data: Contents, separator: str, limits: Limits) -> Table:
+    head, name = [], str(source)
     for record in islice(_records(data, separator), ROWS_SEARCHED):
-        limits.check_columns(str(source), len(record))
+        limits.check_columns(name, len(record))
         head.append(record)
     lines = _count_lines(data)
     if len(head) < min(lines, ROWS_SEARCHED):
         _check_quotes(source, data, separator)
     header = find_header(source, head)
-    limits.check_unpacked(str(source), lines * len(header.names) * _BYTES_A_CELL)
+    limits.check_unpacked(name, lines * len(header.names) * _BYTES_A_CELL)
     table = _assemble(source, header, *_split(data, separator, len(header.names)), separator)
     if header.rows_before_data + len(table) < lines and len(head) == ROWS_SEARCHED:
         _check_quotes(source, data, separator)
     return replace(table, decimal_point=separator == ",").noting(*header.notes)
 
 
-def _records(data: bytes, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
-    lines = io.TextIOWrapper(io.BytesIO(data), encoding="utf-8", errors="replace", newline="")
+def _records(data: Contents, separator: str, *, strict: bool = False) -> Iterator[list[str]]:
+    lines = io.TextIOWrapper(pa.BufferReader(data), encoding="utf-8", errors="replace", newline="")
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _count_lines(data: bytes) -> int:
-    end, codes = ord("\n" if b"\n" in data else "\r"), np.frombuffer(data, np.uint8)
-    ends = POOL.map(lambda at: np.count_nonzero(codes[at : at + _BLOCK] == end), range(0, len(data), _BLOCK))
+def _count_lines(data: Contents) -> int:
+    end = ord("\n" if data.find(b"\n") >= 0 else "\r")
+    ends = by_block(data, lambda block: np.count_nonzero(block == end))
     return int(sum(ends)) + (data[-1] != end)
 
 
-def _split(data: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
+def _split(data: Contents, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
     """The rows that are as wide as the header, and the text of the others by row number."""
     # Arrow's own threads don't number the rows they reject, so each of ours reads a block of lines.
     # Where there are quotes, a line may end inside a cell, and the file is one block.
-    cuts = [] if b'"' in data else [data.find(b"\n", at) + 1 for at in range(_BLOCK, len(data), _BLOCK)]
+    has_quotes = data.find(b'"') >= 0
+    cuts = [] if has_quotes else [data.find(b"\n", at) + 1 for at in range(BLOCK, len(data), BLOCK)]
     blocks = [memoryview(data)[start:end] for start, end in pairwise(sorted({0, *cuts, len(data)}))]
-    parts = list(POOL.map(lambda block: _split_block(block, separator, width), blocks))
+    parts = list(POOL.map(lambda block: _split_block(block, separator, width, has_quotes), blocks))
     ragged: dict[int, str] = {}
     rows = 0
     for cells, rejected in parts:
@@ -62,7 +62,7 @@ def _split(data: bytes, separator: str, width: int) -> tuple[pa.Table, dict[int,
     return pa.concat_tables(cells for cells, _ in parts), ragged
 
 
-def _split_block(block: memoryview, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
+def _split_block(block: memoryview, separator: str, width: int, has_quotes: bool) -> tuple[pa.Table, dict[int, str]]:
     rejected: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -72,10 +72,11 @@ def _split_block(block: memoryview, separator: str, width: int) -> tuple[pa.Tabl
     names = [str(position) for position in range(width)]
     cells = pyarrow.csv.read_csv(
         pa.BufferReader(block),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * _BLOCK),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * BLOCK),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
-            newlines_in_values=True,
+            quote_char='"' if has_quotes else False,  # looking out for quotes takes a third longer
+            newlines_in_values=has_quotes,
             ignore_empty_lines=False,
             invalid_row_handler=set_aside,
         ),
@@ -109,7 +110,7 @@ def _assemble(source: Source, header: Header, cells: pa.Table, ragged: dict[int,
     return table
 
 
-def _check_quotes(source: Source, data: bytes, separator: str) -> None:
+def _check_quotes(source: Source, data: Contents, separator: str) -> None:
     """Some cell spans several lines. Make sure that it isn't a stray quote swallowing the rows below."""
     row = 1
     try:

@@ -6,12 +6,12 @@ import pyarrow.parquet as pq
 
 from bandit_core.data.errors import DataError, listed
 from bandit_core.data.options import Limits
-from bandit_core.data.table import Source, Table
+from bandit_core.data.table import Contents, Source, Table
 
 _BYTES_A_CELL = 12
 
 
-def read_parquet(source: Source, data: bytes, limits: Limits) -> Table:
+def read_parquet(source: Source, data: Contents, limits: Limits) -> Table:
     try:
         names, cells = _read_within_limits(str(source), data, limits)
         texts = zip(cells.column_names, map(_as_text, cells.columns), strict=True)
@@ -28,7 +28,7 @@ def read_parquet(source: Source, data: bytes, limits: Limits) -> Table:
     return table
 
 
-def _read_within_limits(name: str, data: bytes, limits: Limits) -> tuple[list[str], pa.Table]:
+def _read_within_limits(name: str, data: Contents, limits: Limits) -> tuple[list[str], pa.Table]:
     """The names of all the columns, and those that aren't nested."""
     metadata = pq.read_metadata(pa.BufferReader(data))
     limits.check_columns(name, metadata.num_columns)

@@ -7,6 +7,7 @@ import threading
 
 import chardet
 import clevercsv
+import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -14,7 +15,8 @@ from bandit_core.data.errors import DataError
 from bandit_core.data.formats.delimited import read_delimited
 from bandit_core.data.formats.header import table_from_rows
 from bandit_core.data.options import Limits
-from bandit_core.data.table import Source, Table
+from bandit_core.data.table import Contents, Source, Table
+from bandit_core.data.threads import by_block
 
 _SAMPLE = 16_000
 _SAMPLE_LINES = 60
@@ -24,7 +26,7 @@ _COUNT = r"\d+(?:[,.]\d{3})*(?:\.\d+)?%?"
 _TYPED_TOTALS = re.compile(rf"([^,;|\t]*?[^,;|\t :]):? +({_COUNT})(?: +| */ *| of | out of )({_COUNT})")
 
 
-def read_text(source: Source, data: bytes, limits: Limits) -> Table:
+def read_text(source: Source, data: Contents, limits: Limits) -> Table:
     data = _as_utf8(source, data)
     sample = data[:_SAMPLE].decode(errors="ignore")
     if re.match(r"\s*<(!doctype|html|head|body|table|meta|div|\?xml|!--)", sample, re.IGNORECASE):
@@ -50,10 +52,11 @@ def read_text(source: Source, data: bytes, limits: Limits) -> Table:
         raise DataError(f"Could not split {source} into rows and columns. Save it again as CSV.") from error
 
 
-def _as_utf8(source: Source, data: bytes) -> bytes:
+def _as_utf8(source: Source, data: Contents) -> Contents:
     # A long log may be plain ASCII up to its last rows, so show chardet the first part that isn't.
     windows = (at for at in range(0, len(data), _WINDOW) if not data[at : at + _WINDOW].isascii())
-    start = 0 if (plain := data.isascii()) else data.rfind(b"\n", 0, next(windows)) + 1
+    plain = max(by_block(data, np.max)) < 128
+    start = 0 if plain else data.rfind(b"\n", 0, next(windows)) + 1
     encoding = chardet.detect(data[start : start + 4 * _WINDOW], max_bytes=2 * _WINDOW)["encoding"]
     if encoding is None:
         raise DataError(f"{source} is not xlsx or Parquet, and has bytes that don't belong in text.")

@@ -10,13 +10,13 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from bandit_core.data.errors import DataError, quoted
 from bandit_core.data.formats.header import NoTable, table_from_rows
 from bandit_core.data.options import Limits
-from bandit_core.data.table import Source, Table
+from bandit_core.data.table import Contents, Source, Table
 
 _BYTES_A_CELL = 32
 _DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
-def read_workbook(file: str, data: bytes, limits: Limits) -> tuple[list[Table], list[str]]:
+def read_workbook(file: str, data: Contents, limits: Limits) -> tuple[list[Table], list[str]]:
     """A table for each visible sheet that has one, and a note for each of the others."""
     tables, notes, problems = [], [], []
     for source, rows in _read_sheets(file, data, limits).items():
@@ -35,7 +35,7 @@ def read_workbook(file: str, data: bytes, limits: Limits) -> tuple[list[Table], 
     return tables, notes
 
 
-def _read_sheets(file: str, data: bytes, limits: Limits) -> dict[Source, list[list[str]] | None]:
+def _read_sheets(file: str, data: Contents, limits: Limits) -> dict[Source, list[list[str]] | None]:
     try:
         _check_size(quoted(file), zipfile.ZipFile(io.BytesIO(data)), limits)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))

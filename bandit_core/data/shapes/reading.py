@@ -51,7 +51,7 @@ class Reading:
         cells, source = self.sieve.cells(arm), f"The column {quoted(arm)}"
         if len(cells.texts) > 10 * self.limits.arms:  # too many to be spellings, and slow to merge
             self.limits.check_arms(len(cells.texts), source)
-        return self.arms(cells.texts.to_pylist(), cells.codes[kept], source)
+        return self.arms(cells.texts.to_pylist(), self.sieve.of_kept(cells.codes), source)
 
     def arms(self, spellings: list[str], codes: Integers, source: str) -> tuple[list[str], Integers]:
         names, index, notes = name_arms(spellings, codes, self.options.control)

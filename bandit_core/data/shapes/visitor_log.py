@@ -24,7 +24,7 @@ def from_visitor_log(reading: Reading) -> Experiment:
     column = reading.sample.columns[outcome]
     if column.is_worded_flag or _YES_OR_NO.covers(outcome):
         sieve.refuse(is_amount, outcome, "expected 0/1 or yes/no")
-    rewards = rewards[sieve.kept]
+    rewards = sieve.of_kept(rewards)
     periods = reading.periods(len(names))
     visitors, total = periods.add_up(arms, len(names), None, rewards)
 

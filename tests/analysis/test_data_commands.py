@@ -1,0 +1,85 @@
+import dataclasses
+import json
+import sys
+
+import pytest
+
+from bandit_core import Scenario
+from bandit_core.cli import main
+from bandit_core.data import EXAMPLES, Options
+
+POLICIES = 'replications = 16\narms = [{name = "A", rate = 0}, {name = "B", rate = 0}]\n[[policies]]\nkind = "thompson"'
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """Run the command in a folder of examples, and give its exit code, output and errors."""
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "policies.toml").write_text(POLICIES)
+
+    def command(*arguments, data=None):
+        example = next((example for example in EXAMPLES if example.name == data), None)
+        (tmp_path / "data.csv").write_bytes(example.file()[1] if example else (data or "").encode())
+        monkeypatch.setattr(sys, "argv", ["bandit-arena", *arguments])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        return stopped.value.code, *capsys.readouterr()
+
+    return command
+
+
+def test_analyze_as_json(command):
+    data = "arm,visitors,conversions\nNew,10000,900\ncontrol,10000,500\nTotal,20000,1400\n"
+    code, out, _ = command("analyze", "data.csv", "--json", "--floor", "0.1", data=data)
+    found = json.loads(out)
+    assert (code, found["winner"], found["skipped_rows"]) == (0, "New", 1)
+    expected = {"name": "control", "visitors": 10_000, "total": 500, "mean": 0.05, "next_share": 0.1}
+    expected |= {"chance_best": 0, "expected_loss": 0.04}
+    assert {name: found["arms"][0][name] for name in expected} == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("example", [example.name for example in EXAMPLES])
+def test_each_example_gives_a_verdict_a_split_and_a_scenario(command, tmp_path, example):
+    code, out, _ = command("analyze", "data.csv", "--split", "split.csv", "--scenario", "next.toml", data=example)
+    assert code == 0
+    assert out.startswith(("You can stop", "Don't stop yet"))
+    assert len(Scenario.from_file("next.toml").arms) == len((tmp_path / "split.csv").read_text().splitlines()) - 1
+
+
+def test_replay(command):
+    code, out, _ = command("replay", "data.csv", "policies.toml", "--json", data="banners")
+    [policy] = json.loads(out)["policies"]
+    assert (code, policy["label"], policy["kind"], policy["visitors_replayed"]) == (0, "Thompson", "thompson", 5000)
+    assert list(policy["mean_reward"]) == ["mean", "se", "p05", "p50", "p95"]
+    assert "Thompson would have earned" in command("replay", "data.csv", "policies.toml", data="banners")[1]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "data", "message"),
+    [
+        (["analyze", "missing.csv"], "", "can't read missing.csv"),
+        (["analyze", "data.csv"], "arm,visitors,conversions\nA,0,1\nB,5,1", "row 2"),
+        (["analyze", "data.csv"], "arm,clicked,revenue\nA,1,20\nA,0,0\nB,1,0", '--outcome "revenue"'),
+        (["analyze", "data.csv"], "date,arm,clicked\n01/02/2024,A,1\n02/03/2024,A,0\n01/02/2024,B,0", "--month-first"),
+        (["analyze", "data.csv", "--floor", "nan"], "checkout", "floor"),
+        (["analyze", "data.csv", "--split", "data.csv"], "checkout", "would overwrite"),
+        (["replay", "data.csv", "policies.toml"], "checkout", "holds totals.\nSimulate from here"),
+    ],
+)
+def test_bad_input_gets_a_message(command, arguments, data, message):
+    code, out, errors = command(*arguments, data=data)
+    assert (code, out) == (2, "")
+    assert message in errors
+
+
+@pytest.mark.parametrize("name", ["analyze", "replay"])
+def test_every_reading_option_has_a_flag(command, name):
+    _, out, _ = command(name, "--help")
+    assert [field.name for field in dataclasses.fields(Options) if f"--{field.name.replace('_', '-')}" not in out] == []
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+def test_a_long_file_is_read_where_it_lies(command, tmp_path, encoding):
+    (tmp_path / "long.csv").write_text("arm,converted\n" + "Früh,1\nSpät,0\nSpät,1\n" * 100_000, encoding)
+    arms = json.loads(command("analyze", "long.csv", "--json")[1])["arms"]
+    assert [(arm["name"], arm["visitors"], arm["total"]) for arm in arms] == [("Früh", 1e5, 1e5), ("Spät", 2e5, 1e5)]

@@ -1,0 +1,98 @@
+import math
+
+import numpy as np
+import pytest
+
+from bandit_core.analysis import tables, verdict
+from bandit_core.analysis.lifts import StoppingRule
+from bandit_core.inference.sequential import Sample
+
+
+def said(analysis):
+    headline, points = verdict(analysis)
+    return " ".join([headline, *points])
+
+
+def conversions(random, visitors, rates):
+    wins = random.binomial(visitors, rates).astype(float)
+    return Sample(visitors.astype(float), wins, wins)
+
+
+def steady(random):
+    return conversions(random, np.full((25, 2), 4000), 0.05)
+
+
+def drifting_under_a_moving_split(random):
+    shares = np.linspace([1, 1, 1], [1, 8, 0.3], 25)
+    return conversions(random, random.poisson(500 * shares), np.linspace(0.02, 0.1, 25)[:, None])
+
+
+def skewed_revenue(random):
+    spent = random.lognormal(3, 1.2, (25, 2, 100)) * (random.random((25, 2, 100)) < 0.2)
+    return Sample(np.full((25, 2), 100.0), spent.sum(axis=2), (spent**2).sum(axis=2))
+
+
+@pytest.mark.parametrize("world", [steady, drifting_under_a_moving_split, skewed_revenue])
+def test_looking_every_day_seldom_calls_one_of_identical_arms(world):
+    random, runs = np.random.default_rng(0), 300
+
+    def ever_calls(periods):
+        looks = (Sample(*(counts[:days] for counts in periods)) for days in range(1, 26))
+        return any(StoppingRule(look).winner is not None for look in looks)
+
+    assert np.mean([ever_calls(world(random)) for _ in range(runs)]) < 0.05 + 2 * math.sqrt(0.05 * 0.95 / runs)
+
+
+def test_the_tuning_does_not_grow_with_the_data(totals):
+    small, large = (totals(("A", 1000 * size, 40 * size), ("B", 1000 * size, 50 * size)) for size in (1, 1000))
+    assert small.rule.tuning == pytest.approx(large.rule.tuning)
+    assert (small.winner, large.winner) == (None, "B")
+
+
+def test_the_margin_by_hand(totals):
+    rule = totals(("A", 10_000, 400), ("B", 10_000, 500)).rule
+    variance, weight = 0.045 * 0.955, 5000
+    tuning = 2 * (1.95996 + 0.84162) ** 2 * variance / 0.0045**2 / 24
+    margin = math.sqrt(variance * (weight + tuning) * math.log((weight + tuning) / tuning / 0.05**2)) / weight
+    assert (rule.lifts.lift[-1, 1], rule.lifts.margin[-1, 1]) == pytest.approx((0.01, margin), rel=1e-3)
+
+
+def test_the_forecast_traffic_is_about_what_a_call_takes(totals):
+    def scaled(size):
+        return totals(("A", 1000 * size, 40 * size), ("B", 1000 * size, 50 * size))
+
+    size = 1 + scaled(1).to_dict()["more_visitors"] / 2000
+    assert (scaled(0.9 * size).winner, scaled(1.1 * size).winner) == (None, "B")
+    assert "would take over 200,000 visitors" in said(totals(("A", 1000, 40), ("B", 1000, 40)))
+
+
+def test_the_control_must_beat_every_arm(totals):
+    control, loser = ("Control", 10_000, 900), ("B", 10_000, 500)
+    assert totals(loser, control).winner == "Control"
+    undecided = totals(control, loser, ("C", 10_000, 890))
+    assert undecided.winner is None
+    assert "Proved worse than the control: “B”" in said(undecided)
+
+
+def test_beating_the_control_is_not_beating_the_rivals(totals):
+    found = totals(("A", 10_000, 500), ("B", 10_000, 900), ("C", 10_000, 890), ("D", 10_000, 510))
+    assert found.winner == "B"
+    assert "not yet proved better than “C”." in said(found)
+
+
+def test_arms_that_shared_no_period_are_not_comparable(totals):
+    found = totals((1, "A", 9000, 100), (2, "A", 8000, 90), (3, "B", 9000, 900), (4, "B", 8000, 800))
+    assert found.winner is None
+    assert "Not comparable" in said(found)
+    assert "not comparable" in tables.arms_table(found)["Lift over control"].tolist()
+
+
+def test_thin_periods_run_on(totals):
+    found = totals(*[(day, "AB"[day % 2], 2, 2 * (day % 2)) for day in range(1, 201)], control="A")
+    assert (len(found.rule.ends), found.winner) == (25, "B")
+
+
+def test_a_lead_that_has_faded_is_not_called(totals):
+    found = totals((1, "A", 5000, 200), (1, "B", 5000, 400), (2, "A", 5000, 390), (2, "B", 5000, 210))
+    assert found.winner is None
+    assert "would have called “B” at the end of 1 March 2025" in said(found)

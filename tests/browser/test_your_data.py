@@ -1,0 +1,70 @@
+import io
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+from starlette.formparsers import MultiPartParser
+
+from bandit_core.scenario import links
+from tests.browser.driving import serve
+
+NAME = "![x](http://elsewhere.example/x.png) <b>new</b>"
+LOG = "arm,clicked,revenue\n" + f"control,0,0\n{NAME},1,5\ncontrol,1,9\n{NAME},1,0\n" * 100 + "control"
+
+
+def shown(page):
+    """The page's text, without the joiners that keep names from turning into Markdown."""
+    return page.get_by_test_id("stMain").inner_text().replace("\u2060", "")
+
+
+def test_a_cold_deep_link_shows_a_worked_example_and_takes_typed_totals(page):
+    with serve() as fresh:
+        page.goto(f"{fresh.url}/your_data")
+        expect(page.get_by_role("heading", name="You can stop")).to_be_visible()
+        expect(page.get_by_test_id("stPlotlyChart")).to_have_count(2)
+
+        page.get_by_role("radio", name="Type or paste").click()
+        box = page.get_by_label("A line an arm")
+        box.fill("arm,visitors,conversions\nA,0,1\nB,100,51")
+        page.get_by_role("button", name="Analyse").click()
+        expect(page.get_by_text("more conversions than visitors")).to_be_visible()
+        box.fill("A 100 49\nB 100 51")
+        page.get_by_role("button", name="Analyse").click()
+        expect(page.get_by_role("cell", name="61.1%")).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("button", name="Split (CSV)").click()
+        assert pd.read_csv(io.BytesIO(download.value.path().read_bytes()))["share"].tolist() == [0.4, 0.6]
+
+
+def test_an_upload_is_asked_about_replayed_simulated_and_kept(page, server):
+    page.goto(f"{server}/your_data")
+    page.get_by_role("radio", name="Upload").click()
+    address = page.url
+    file = {"name": "log.csv", "mimeType": "text/csv", "buffer": LOG.encode()}
+    page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(file)
+    page.get_by_role("button", name="clicked", exact=True).click()
+    expect(page.get_by_role("heading", name="You can stop")).to_be_visible()
+    assert f"You can stop: “{NAME}” wins." in shown(page)
+    assert "Skipped 1 row." in shown(page)
+    page.get_by_text("Replay the sidebar").click()
+    expect(page.get_by_text("Rejection replay")).to_be_visible()
+    assert page.url == address
+
+    page.get_by_role("button", name="Simulate from here").last.click()
+    page.wait_for_url(lambda url: "/compare?" in url and url.split("=")[-1] != address.split("=")[-1])
+    arms = links.decode(page.url.split("=")[-1]).arms
+    assert [(arm.name, arm.rate) for arm in arms] == [("control", 0.5), (NAME, pytest.approx(201 / 202))]
+
+    page.get_by_role("link", name="Your data").click()
+    expect(page.get_by_text("Still using")).to_be_visible()
+    expect(page.get_by_role("heading", name="You can stop")).to_be_visible()
+
+
+def test_a_large_upload_stays_in_memory():
+    from tempfile import SpooledTemporaryFile
+
+    import pages.components.your_data.source  # noqa: F401
+
+    with SpooledTemporaryFile(MultiPartParser.spool_max_size) as file:  # as the server holds one
+        file.write(bytes(3_000_000))
+        assert file.name is None
