@@ -1,5 +1,6 @@
 """`--scheduler`: running on a Dask cluster."""
 
+import logging
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ def executor_at(address: str | None) -> Iterator[Executor | None]:
         from distributed import Client
     except ImportError:
         raise InputError("needs Dask: pip install 'bandit-arena[dask]'", ("--scheduler",)) from None
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a lost connection as a traceback
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -50,10 +50,10 @@ def tune(
 
 def _values_by_path(options: list[str], scenario: "Scenario") -> dict[str, str | None]:
     from bandit_core.models import InputError
-    from bandit_core.tuning.settings import settings_of
+    from bandit_core.tuning.paths import settings_of
 
     if not options:
-        paths = "".join(f"\n  {s.path:32} {s.help}" for s in settings_of(scenario) if s.usual)
+        paths = "".join(f"\n  {s.path:32} {s.help}" for s in settings_of(scenario) if s.is_listed)
         raise InputError(f"say what to vary, with --vary SETTING=VALUES. This scenario has:{paths}")
     values: dict[str, str | None] = {}
     for option in options:

@@ -18,7 +18,7 @@ from bandit_core.numerics import maths
 from bandit_core.numerics.jit import formula, stand_in
 from bandit_core.numerics.maths import Real
 from bandit_core.policies import Policy
-from bandit_core.policies._mistakes import RULES, PolicyError, names_in
+from bandit_core.policies._mistakes import RULES, PolicyError, file_of, names_in
 
 _LIBRARIES = {"bandit_core", "numba", "numpy", "scipy", *sys.stdlib_module_names} - {"__main__", "builtins"}
 _INFINITY, _NAN = np.float32(math.inf), np.float32(math.nan)
@@ -79,7 +79,7 @@ class Adapter:
         if original in self._copies:
             return self._copies[original]
         _check(original)
-        code, names = original.__code__, set(names_in(original.__code__))
+        code, names = original.__code__.replace(co_filename=file_of(original)), set(names_in(original.__code__))
         if self._single:
             code = _with_narrow_literals(code)
         scope, cells = dict(original.__globals__), tuple(CellType() for _ in code.co_freevars)
@@ -108,7 +108,7 @@ class Adapter:
 
 def _check(function: Any) -> None:
     """Numba would compile these, but a kernel can't report an exception, or repeat its own randomness."""
-    file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+    file, line = file_of(function), function.__code__.co_firstlineno
     value = None  # of the global, or of the module's attribute, that was just read
     for step in dis.get_instructions(function):
         line = (step.positions and step.positions.lineno) or line

@@ -11,7 +11,7 @@ from pydantic import PydanticUserError
 
 from bandit_core.models import InputError
 from bandit_core.policies import Policy
-from bandit_core.policies._mistakes import PER_UPDATE, RULES, PolicyError, is_plugin
+from bandit_core.policies._mistakes import PER_UPDATE, RULES, PolicyError, file_of, is_plugin
 
 _ALLOWED = (
     "A rule may use numbers, arithmetic, if, loops, the math module and functions of your own that do the same. "
@@ -27,7 +27,7 @@ def own_rules(kind: type[Policy]) -> dict[str, Any]:
 def files_of(kind: type[Policy]) -> set[str]:
     methods = (getattr(member, "__func__", member) for base in kind.__mro__ for member in vars(base).values())
     ours = ("bandit_core.", "pydantic.")
-    return {m.__code__.co_filename for m in methods if inspect.isfunction(m) and not str(m.__module__).startswith(ours)}
+    return {file_of(m) for m in methods if inspect.isfunction(m) and not str(m.__module__).startswith(ours)}
 
 
 def raised_in(files: Collection[str], error: BaseException) -> PolicyError:

@@ -26,7 +26,7 @@ class PolicyError(InputError):
 
     @classmethod
     def in_function(cls, function: Any, message: str) -> "PolicyError":
-        file, line = function.__code__.co_filename, function.__code__.co_firstlineno
+        file, line = file_of(function), function.__code__.co_firstlineno
         while linecache.getline(file, line).lstrip().startswith("@"):
             line += 1
         return cls.at(file, line, message)
@@ -35,6 +35,12 @@ class PolicyError(InputError):
 def is_plugin(definition: Any) -> bool:
     """Whether a class or a function is a user's, and not one of ours."""
     return not str(definition.__module__).startswith("bandit_core.")
+
+
+def file_of(function: Any) -> str:
+    """Code that was sent to another process has lost its file's name, but its globals have not."""
+    file = function.__code__.co_filename
+    return str(function.__globals__.get("__file__", file) if file == "<dynamic-code>" else file)
 
 
 def names_in(code: CodeType) -> Iterator[str]:

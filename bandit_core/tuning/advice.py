@@ -13,7 +13,7 @@ from bandit_core.scenario import Scenario
 from bandit_core.scenario.conditions import PERIOD_DAYS
 from bandit_core.tuning.grid import Cell, Grid, Values, task_for
 from bandit_core.tuning.lift import lift_of, stretched
-from bandit_core.tuning.settings import applied
+from bandit_core.tuning.setting import applied
 from bandit_core.tuning.sweep import Sweep, regret_of
 from bandit_core.tuning.values import Value
 

@@ -9,7 +9,7 @@ from bandit_core.report import figures, palette, wording
 from bandit_core.report.figures import text
 from bandit_core.tuning.advice import AS_GOOD, BEST, Pick, pick, size_of
 from bandit_core.tuning.grid import Cell, Grid, heading
-from bandit_core.tuning.settings import Setting
+from bandit_core.tuning.setting import Setting
 from bandit_core.tuning.sweep import Sweep
 from bandit_core.tuning.values import Value, is_wide, round_values
 from bandit_core.tuning.verdict import in_words, with_margin

@@ -11,7 +11,8 @@ from bandit_core.engine.jobs import Task
 from bandit_core.models import InputError
 from bandit_core.scenario import Scenario
 from bandit_core.scenario.conditions import PERIOD_DAYS
-from bandit_core.tuning.settings import Setting, applied, find, usual_values
+from bandit_core.tuning.paths import find
+from bandit_core.tuning.setting import Setting, applied, usual_values
 from bandit_core.tuning.values import MOST_VALUES, Value, parse, whole
 
 Values = dict[Setting, Value]

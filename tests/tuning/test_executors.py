@@ -10,7 +10,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 from distributed import Client, LocalCluster
 
-from bandit_core import load_plugin, simulate, tune
+from bandit_core import InputError, load_plugin, simulate, tune
 from bandit_core.cli import cluster as cluster_option
 from tests.building import scenario_of
 from tests.tuning.example import save_documented_policy
@@ -32,10 +32,14 @@ def client():
 
 
 def test_a_process_pool_runs_a_plugin(tmp_path):
-    (kind,) = load_plugin(save_documented_policy(tmp_path))
+    (kind,) = load_plugin(file := save_documented_policy(tmp_path))
     scenario = SMALL.replace(policies=[kind()], visitors=200_000)  # long enough to go in several parcels
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as executor:
         assert simulate(scenario, executor=executor).to_dict() == simulate(scenario).to_dict()
+        file.write_text(file.read_text("utf-8").replace("2 * math", "-2 * math"), "utf-8")
+        (broken,) = load_plugin(file)
+        with pytest.raises(InputError, match=r"my_policy.py, line \d+: bonus of 'variance-ucb' gave NaN"):
+            simulate(SMALL.replace(policies=[broken()]), executor=executor)
 
 
 def test_the_caller_keeps_its_executor():

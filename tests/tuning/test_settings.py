@@ -4,7 +4,8 @@ from bandit_core import InputError, Scenario
 from bandit_core.policies import catalogue
 from bandit_core.scenario.files import presets
 from bandit_core.tuning.grid import Grid
-from bandit_core.tuning.settings import settings_of, usual_values
+from bandit_core.tuning.paths import settings_of
+from bandit_core.tuning.setting import usual_values
 from bandit_core.tuning.values import parse, typed
 from tests.building import scenario_of
 
@@ -90,7 +91,7 @@ def test_delay(delays, scaled):
 def test_every_offered_setting_has_a_range_that_reads_back_exactly():
     tunable = [kind for kind, policy in catalogue().items() if policy.parameters()]
     for scenario in [*map(Scenario.preset, presets()), *(scenario_of([0.04, 0.05], kind) for kind in tunable)]:
-        for setting in (setting for setting in settings_of(scenario) if setting.usual):
+        for setting in (setting for setting in settings_of(scenario) if setting.is_listed):
             values = usual_values(scenario, setting)
             assert 3 <= len(values) <= 13, setting.path
             assert parse(typed(values, percent=setting.is_share)) == values

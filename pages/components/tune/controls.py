@@ -9,7 +9,8 @@ from bandit_core.policies import PosteriorPolicy
 from bandit_core.scenario import Scenario
 from bandit_core.tuning.advice import work_of
 from bandit_core.tuning.grid import Grid, heading
-from bandit_core.tuning.settings import Setting, settings_of, usual_values
+from bandit_core.tuning.paths import settings_of
+from bandit_core.tuning.setting import Setting, usual_values
 from bandit_core.tuning.values import typed
 from pages.components import guard
 from pages.components.text import plain
@@ -21,7 +22,7 @@ _NOTHING = ""
 
 def choose(scenario: Scenario) -> tuple[Grid, int | None]:
     """The sweep to run, and the policy to tune if the viewer has named one."""
-    offered = {s.path: s for s in settings_of(scenario) if s.usual and s.policies}
+    offered = {s.path: s for s in settings_of(scenario) if s.is_listed and s.policies}
     with st.container(border=True, gap="xsmall"):
         vary = _row("Vary", scenario, offered, _first_choice(scenario, list(offered.values())).path)
         vary |= _row("Against", scenario, {path: s for path, s in offered.items() if path not in vary}, _NOTHING)

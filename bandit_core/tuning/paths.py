@@ -1,0 +1,159 @@
+"""Every numeric setting that a scenario has, with its path, its words and the values worth trying."""
+
+import dataclasses
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Any
+
+from bandit_core.models import InputError, Location, suggestion
+from bandit_core.policies import PosteriorPolicy
+from bandit_core.report import wording
+from bandit_core.scenario import Arm, Scenario
+from bandit_core.tuning.lift import lift_of, with_lift
+from bandit_core.tuning.setting import Draft, Setting
+from bandit_core.tuning.values import round_values
+
+_ARM_KEYS = ("rate", "mean", "sd", "order_mean", "order_sd", "based_on", "delay_days", "starts_day", "ends_day")
+_SHARES = ("rate", "floor", "lift", "confidence", "value_remaining")
+
+
+def find(scenario: Scenario, path: str) -> Setting:
+    """A setting by its path, by another of its names, or by its last part if only one has that."""
+    settings, wanted = settings_of(scenario), path.strip().casefold()
+    found = [s for s in settings if wanted in map(str.casefold, (s.path, *s.aliases))][:1]
+    found = found or [s for s in settings if s.is_listed and s.path.endswith(f".{wanted}")]
+    if len(found) > 1:
+        raise InputError(f"'{path}' could mean {wording.listed([s.path for s in found], 'or')}")
+    if not found:
+        listed = [setting.path for setting in settings if setting.is_listed]
+        raise InputError(f"this scenario has no numeric setting '{path[:60]}'. {suggestion(path, listed)}")
+    return dataclasses.replace(found[0], path=path.strip())
+
+
+def settings_of(scenario: Scenario) -> list[Setting]:
+    return [*_of_policies(scenario), *_of_allocation(scenario), *_of_the_world(scenario), *_others(scenario)]
+
+
+def _of_policies(scenario: Scenario) -> Iterator[Setting]:
+    """`KIND.NAME` sets every policy of a kind, and `policies[2].NAME` or `LABEL.NAME` just one."""
+    for place, policy in enumerate(scenario.policies):
+        twins = {i: other for i, other in enumerate(scenario.policies) if other.kind == policy.kind}
+        names = [policy.kind] * (len(twins) == 1) + [f"policies[{place + 1}]", *filter(None, [policy.label])]
+        for key, field in policy.parameters().items():
+            usual = round_values(*field.json_schema_extra["usual"])
+            details = {"help": field.description, "usual": usual, "is_whole": field.annotation is int}
+            is_idle = key == "threshold" and isinstance(policy, PosteriorPolicy) and scenario.reward == "conversion"
+            yield _own(scenario, names, (place,), (key,), getattr(policy, key), is_listed=not is_idle, **details)
+            if len(twins) > 1 and place == min(twins):
+                current, *differing = {getattr(twin, key) for twin in twins.values()}
+                yield _own(scenario, [policy.kind], tuple(twins), (key,), None if differing else current, **details)
+        tables = {"allocation": scenario.allocation_for(policy), "stopping": scenario.stopping_for(policy)}
+        for table, model in tables.items():
+            yield from (_own(scenario, names, (place,), (table, key), now) for key, now in model or () if key != "rule")
+
+
+def _own(
+    scenario: Scenario, names: list[str], places: tuple[int, ...], where: Location, current: Any, **details: Any
+) -> Setting:
+    path, *aliases = (".".join([name, *map(str, where)]) for name in names)
+    write = _writer(*(("policies", place, *where) for place in places))
+    details |= {"path": path, "aliases": tuple(aliases), "write": write, "policies": places}
+    return _setting(scenario, where, current, is_choice=True, is_shared=False, **details)
+
+
+def _of_allocation(scenario: Scenario) -> Iterator[Setting]:
+    def setting(key: str, title: str, help: str, usual: Sequence[Any]) -> Setting:
+        followers = tuple(i for i, policy in enumerate(scenario.policies) if key not in (policy.allocation or {}))
+        details = {"title": title, "help": help, "usual": usual, "policies": followers, "is_whole": key != "floor"}
+        current = getattr(scenario.allocation, key)
+        return _setting(scenario, ("allocation", key), current, is_choice=True, is_listed=True, **details)
+
+    per_arm = scenario.visitors / len(scenario.arms)
+    batches = [size for size in (1, 10, 100, 1000, 10_000, 100_000) if size <= max(per_arm, 10)]
+    intervals = (1, "hour", "day", "week") if scenario.traffic else batches
+    burn_ins = [0, *(float(f"{per_arm * share:.1g}") for share in (0.01, 0.03, 0.1, 0.3))]
+    yield setting("floor", "floor", "The least traffic that each arm gets.", [0, 0.01, 0.02, 0.05, 0.1, 0.2])
+    yield setting("update_every", "update interval", "Visitors between updates, or hour, day or week.", intervals)
+    yield setting("burn_in", "burn-in", "Visitors that each arm gets before a policy takes over.", burn_ins)
+
+
+def _of_the_world(scenario: Scenario) -> Iterator[Setting]:
+    def around(size: int) -> dict[str, Any]:
+        return {"current": size, "usual": [size * factor for factor in (0.1, 0.25, 0.5, 1, 2, 4)], "is_whole": True}
+
+    setting = partial(_setting, scenario, is_listed=True)
+    if (lift := lift_of(scenario.arms)) is not None:
+        multiples = [float(f"{lift * factor:.3g}") for factor in (0.25, 0.5, 0.75, 1, 1.5, 2)]
+        yield setting(
+            ("lift",),
+            lift,
+            help="The best variant's mean over the control's. The other gaps grow in proportion.",
+            usual=multiples if lift > 0 else [0, 0.05, 0.1, 0.2, 0.4],
+            write=_write_lift,
+            is_derived=True,
+        )
+    yield setting(
+        ("delay_days",),
+        max(arm.delay_days for arm in scenario.arms),
+        title="delay in days",
+        help="Days until an outcome is known. Where arms differ, this is the longest, and the rest keep in proportion.",
+        usual=[0, *round_values(scenario.days / 40, scenario.days / 2)[1:-1]],
+        write=_write_delay,
+        aliases=("delay", "arms.delay_days", "feedback.delay_days"),
+    )
+    yield setting(("visitors",), title="visitors in all", help="The experiment's size.", **around(scenario.visitors))
+    yield setting(
+        ("traffic", "per_day"),
+        title="visitors a day",
+        help="The total stays the same, so more a day make a shorter experiment.",
+        aliases=("traffic",),
+        **around(scenario.calendar.per_day),
+    )
+
+
+def _others(scenario: Scenario) -> Iterator[Setting]:
+    yield _setting(scenario, ("seed",), scenario.seed, is_whole=True)
+    yield _setting(scenario, ("feedback", "window_days"), scenario.feedback.window_days, is_choice=True)
+    for key, value in scenario.stopping or ():
+        if key != "rule":
+            yield _setting(scenario, ("stopping", key), value, is_choice=True)
+    for place, arm in enumerate(scenario.arms):
+        for key in _ARM_KEYS:
+            path, alias = f"arms[{place + 1}].{key}", f"arms.{arm.name}.{key}"
+            title = f"{key.replace('_', ' ')} of {arm.name}"
+            yield _setting(scenario, ("arms", place, key), getattr(arm, key), path=path, aliases=(alias,), title=title)
+
+
+def _setting(scenario: Scenario, where: Location, current: Any, **details: Any) -> Setting:
+    defaults: dict[str, Any] = {
+        "path": ".".join(map(str, where)),
+        "title": str(where[-1]).replace("_", " "),
+        "write": _writer(where),
+        "policies": tuple(range(len(scenario.policies))),
+        "is_choice": False,
+        "is_share": where[-1] in _SHARES,
+        "is_interval": where[-1] == "update_every",
+    }
+    return Setting(current=current, **defaults | details)
+
+
+def _writer(*places: Location) -> Callable[[Draft, Any], None]:
+    def write(draft: Draft, value: Any) -> None:
+        for *tables, key in places:
+            table: Any = draft
+            for name in tables:
+                table = table[name] if isinstance(name, int) else table.setdefault(name, {})
+            table[key] = value
+
+    return write
+
+
+def _write_lift(draft: Draft, lift: float) -> None:
+    arms: Sequence[Arm] = Scenario.from_dict(draft).arms
+    draft["arms"] = [arm.model_dump(exclude_none=True) for arm in with_lift(arms, lift)]
+
+
+def _write_delay(draft: Draft, days: float) -> None:
+    longest = max(arm["delay_days"] for arm in draft["arms"])
+    for arm in draft["arms"]:
+        arm["delay_days"] = days * (arm["delay_days"] / longest if longest else 1)

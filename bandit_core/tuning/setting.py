@@ -1,0 +1,68 @@
+"""A numeric setting of a scenario, and putting a value in its place."""
+
+import dataclasses
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from bandit_core.models import InputError
+from bandit_core.report import wording
+from bandit_core.scenario import Scenario
+from bandit_core.tuning.values import Value, whole
+
+Draft = dict[str, Any]
+
+
+@dataclasses.dataclass(frozen=True, eq=False)
+class Setting:
+    path: str
+    title: str
+    current: Value | None
+    write: Callable[[Draft, Any], None]
+    policies: tuple[int, ...]  # the places of those that it affects
+    is_choice: bool  # ours to choose, as a floor is and the lift is not
+    is_shared: bool = True  # of the whole scenario, and not of some policies
+    help: str = ""
+    usual: Sequence[Value] = ()
+    is_listed: bool = False  # offered in menus; the rest can be named by their paths
+    is_derived: bool = False  # from other settings, and so written after them
+    is_whole: bool = False
+    is_share: bool = False
+    is_interval: bool = False  # a number of visitors, or a period
+    aliases: tuple[str, ...] = ()
+
+    def show(self, value: Value | None) -> str:
+        if value is None or isinstance(value, str):
+            return f"1 {value}" if value else "not set"
+        if self.is_interval:
+            return wording.count(value, "visitor")
+        return wording.percent(value, 6) if self.is_share else wording.number(value, 6)
+
+
+def applied(scenario: Scenario, values: Mapping[Setting, Value]) -> Scenario:
+    """The scenario with these values in place."""
+    draft = scenario.to_dict()
+    try:
+        for setting in sorted(values, key=lambda setting: setting.is_derived):
+            setting.write(draft, values[setting])
+        return Scenario.from_dict(draft)
+    except InputError as error:
+        cell = " and ".join(f"{setting.path} = {value}" for setting, value in values.items())
+        raise InputError(f"with {cell}, {error.problems[0]}") from None
+
+
+def usual_values(scenario: Scenario, setting: Setting) -> list[Value]:
+    """Those that this scenario allows, with its own value among them."""
+    values = [whole(round(v) if setting.is_whole else v) if isinstance(v, float) else v for v in setting.usual]
+    if values and setting.current is not None and not setting.is_derived:
+        values.append(whole(setting.current) if isinstance(setting.current, float) else setting.current)
+    numbers = sorted({value for value in values if not isinstance(value, str)})
+    words = dict.fromkeys(value for value in values if isinstance(value, str))
+    return [value for value in (*numbers, *words) if _allows(scenario, setting, value)]
+
+
+def _allows(scenario: Scenario, setting: Setting, value: Value) -> bool:
+    try:
+        applied(scenario, {setting: value})
+    except InputError:
+        return False
+    return True
