@@ -22,6 +22,7 @@ from bandit_core.plugins.packing import pack
 from bandit_core.policies import Policy
 from bandit_core.scenario import Scenario
 
+CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS  # those that this process may use
 CURVE_POINTS = 100
 _STEPS_PER_SLICE = 2**16  # times arms, between looks at the cancel flag: a few dozen milliseconds
 _STEPS_PER_PARCEL = 10**8  # sent to another process at a time: enough to dwarf the cost of sending
@@ -82,8 +83,7 @@ class Job:
     ) -> None:
         if workers is not None and workers < 1:
             raise InputError("should be at least 1", ("workers",))
-        cores = numba.config.NUMBA_DEFAULT_NUM_THREADS  # those that this process may use
-        workers, setups = min(workers or cores, 4 * cores), [task.setup() for task in tasks]
+        workers, setups = min(workers or CORES, 4 * CORES), [task.setup() for task in tasks]
         check_memory(setups, workers)
         self._stopped, self._lock, self._owns_executor = threading.Event(), threading.Lock(), executor is None
         self._decisions = sum(task.scenario.visitors * task.scenario.replications for task in tasks)

@@ -1,4 +1,4 @@
-"""Lifts compared within periods, and the boundaries that prove them. See docs/methods.md.
+"""Lifts compared within periods, and the boundaries that prove them. See docs/plan.md.
 
 Each period adds to a score, its variance and its weight. The lift is score / weight. Comparing
 only visitors of the same period removes drift shared by the arms, however traffic was split.

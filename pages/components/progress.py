@@ -1,10 +1,14 @@
 """Running a job from a page."""
 
-from collections.abc import Callable, Sequence
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
 
 import streamlit as st
 
-from bandit_core.engine.jobs import Job, Task
+from bandit_core.engine.jobs import CORES, Job, Task
 from bandit_core.engine.outcome import Outcome
 from pages.components.guard import check_job
 
@@ -19,7 +23,7 @@ def run_job(
     """
     check_job(tasks)
     bar = st.empty()
-    with Job(tasks, abreast=abreast) as job:
+    with _in_the_background() as threads, Job(tasks, executor=threads, abreast=abreast) as job:
         looks = 0
         while not job.wait(0.25):
             looks += 1
@@ -29,3 +33,13 @@ def run_job(
                 on_partial(job)
         bar.empty()
         return [outcome for task in range(len(tasks)) if (outcome := job.outcome(task))]
+
+
+@contextmanager
+def _in_the_background() -> Iterator[Executor]:
+    """Threads that give way to those that draw pages. Only Linux has a priority for each thread."""
+    threads = ThreadPoolExecutor(CORES, initializer=(lambda: os.nice(10)) if sys.platform == "linux" else None)
+    try:
+        yield threads
+    finally:
+        threads.shutdown(wait=False)

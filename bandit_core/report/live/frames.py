@@ -51,13 +51,20 @@ def allocation(scenario: Scenario, runs: Sequence[LiveRun], *, cumulative: bool)
         x, edges = _time(scenario, t), lane + 1 - (1 - TITLE_ROOM) * shares.cumsum(axis=0)
         heights = (1 - TITLE_ROOM) * shares
         bands.append({"x": x, "y": edges, "y2": edges + heights} | arms)
-        roomy, top = shares[:, -1] > 0.2, int(shares[:, -1].argmax())
+        roomy = shares[:, -1] > 0.2
         middles = (edges + heights / 2)[roomy, -1]
         names.append({"x": x[-1], "y": middles, "text": arms["name"][roomy, 0], "colour": _inks(roomy)})
-        most = f" · {percent(shares[top, -1], 2)} to {scenario.arms[top].name}" if run.t else ""
-        titles.append({"y": float(lane), "text": label + most})
+        titles.append({"y": float(lane), "text": label + _favourite(run, history, cumulative)})
     spec = specs.allocation(len(runs), _time_title(scenario))
     return with_data(spec, bands=bands, names=names, titles=titles, markers=_markers(scenario, runs))
+
+
+def _favourite(run: LiveRun, history: History, cumulative: bool) -> str:
+    if run.t == 0:
+        return ""
+    shares = history.visitors[-1] / run.t if cumulative else _shares_before(run, history, np.array(run.t), 40)
+    arm = run.setup.scenario.arms[int(shares.argmax())]
+    return f" · {percent(shares.max(), 2)} {'so far' if cumulative else 'lately'} to {arm.name}"
 
 
 def _inks(labelled: NDArray[np.bool_]) -> NDArray[np.str_]:
@@ -83,9 +90,13 @@ def _recent_shares(run: LiveRun, history: History) -> tuple[Any, Any]:
         shares = np.diff(history.visitors, axis=0).T / np.diff(history.t)
         return history.t.repeat(2)[1:-1], shares.repeat(2, axis=1)
     t = _grid(run.t)
-    end = np.maximum(t, t[-1] / _POINTS)
-    start = np.maximum(end - np.maximum(np.minimum(end / 4, run.setup.scenario.visitors / 25), 8), 0)
-    return t, (_visitors_at(history, end) - _visitors_at(history, start)) / (end - start)
+    return t, _shares_before(run, history, np.maximum(t, t[-1] / _POINTS), 8)
+
+
+def _shares_before(run: LiveRun, history: History, end: Any, fewest: int) -> Any:
+    """Over a stretch that grows with the run, up to a 25th of the horizon."""
+    start = np.maximum(end - np.maximum(np.minimum(end / 4, run.setup.scenario.visitors / 25), fewest), 0)
+    return (_visitors_at(history, end) - _visitors_at(history, start)) / (end - start)
 
 
 def earnings(scenario: Scenario, runs: Sequence[LiveRun], *, as_regret: bool) -> Spec:

@@ -1,6 +1,7 @@
 """The buttons above the charts. They sit outside the streaming fragment, so a click is never lost."""
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from bandit_core.models import InputError
 from bandit_core.scenario import Scenario
@@ -60,20 +61,16 @@ def buttons(player: Player) -> float:
     return speed
 
 
-def scrubber(player: Player) -> None:
-    """A slider only while the run is still, and a new one after each move, or stale positions would echo back."""
-    horizon, key = player.scenario.visitors, f"scrubber-{player.moves}"
-    with st.container(height=44, border=False, vertical_alignment="center"):
-        if player.is_moving:
-            st.progress(player.t / horizon)
-            return
-        st.session_state[key] = player.t
-        st.slider(
-            "Visitor",
-            0,
-            horizon,
-            format="localized",
-            label_visibility="collapsed",
-            key=key,
-            on_change=lambda: player.scrub_to(st.session_state[key]),
-        )
+def scrubber(player: Player, slot: DeltaGenerator) -> None:
+    """Each move makes a new slider, or a stale position could echo back from the old one and rewind the run."""
+    key = f"scrubber-{player.moves}"
+    st.session_state[key] = player.t
+    slot.slider(
+        "Visitor",
+        0,
+        player.scenario.visitors,
+        format="localized",
+        label_visibility="collapsed",
+        key=key,
+        on_change=lambda: player.scrub_to(st.session_state[key]),
+    )

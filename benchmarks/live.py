@@ -1,0 +1,91 @@
+"""Live in real Chromium: how soon it draws, how fast it streams, and how quickly it answers."""
+
+import os
+import re
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from unittest import mock
+
+from playwright.sync_api import sync_playwright
+
+from tests.browser.driving import launch_chromium, serve
+
+CHART = "[data-testid=stVegaLiteChart] svg.marks"
+COUNT_FRAMES = """chart => new Promise(done => {
+    let frames = 0, gaps = 0, last = "";
+    const start = performance.now();
+    (function look() {
+        const charts = document.querySelectorAll(chart), drawn = charts[2]?.querySelector("g.mark-line path");
+        gaps += charts.length < 3 || !drawn;
+        frames += drawn && drawn.getAttribute("d") !== last;
+        last = drawn?.getAttribute("d");
+        performance.now() - start < 5000 ? requestAnimationFrame(look) : done([frames / 5, gaps]);
+    })();
+})"""
+# Timed inside the page, so that the time Playwright takes to aim and to poll isn't counted.
+TIME_CLICK = """([button, selector, text]) => new Promise(done => {
+    const shown = () => [...document.querySelectorAll(selector)].map(node => node.textContent).join();
+    const before = shown(), start = performance.now();
+    button.click();
+    (function look() {
+        (text ? shown().includes(text) : shown() !== before)
+            ? done((performance.now() - start) / 1000) : requestAnimationFrame(look);
+    })();
+})"""
+
+
+def opening(browser, url):
+    """Seconds to the first chart, and to the first visitor, for a viewer with an empty browser cache."""
+    page = browser.new_page(viewport={"width": 1440, "height": 900})
+    start = time.perf_counter()
+    page.goto(url)
+    page.locator(CHART).first.wait_for()
+    drawn = time.perf_counter() - start
+    page.get_by_text(re.compile(r"After \d+ visitor")).wait_for(timeout=120_000)
+    print(f"first chart {drawn:.1f} s, first visitor {time.perf_counter() - start:.1f} s")
+    return page
+
+
+def answer_time(page, button, selector, text=None):
+    return page.evaluate(TIME_CLICK, [page.get_by_role("button", name=button).element_handle(), selector, text])
+
+
+def main():
+    with (
+        sync_playwright() as playwright,
+        tempfile.TemporaryDirectory() as cache,
+        mock.patch.dict(os.environ, NUMBA_CACHE_DIR=cache),
+    ):
+        browser = launch_chromium(playwright)
+        print("Very first start: ", end="")
+        with serve() as server:
+            opening(browser, server.url).close()
+        with serve() as server:
+            print("New server, kernels on disk: ", end="")
+            opening(browser, server.url).close()
+            print("Running server: ", end="")
+            page = opening(browser, server.url)
+            page.get_by_text(re.compile(r"After \d{3} visitors")).wait_for()
+            frames, gaps = page.evaluate(COUNT_FRAMES, CHART)
+            print(f"{frames:.1f} frames a second; {gaps} paints missed a chart")
+            pauses = []
+            for _ in range(5):
+                pauses.append(answer_time(page, "Pause", "strong", "Why that arm?"))
+                answer_time(page, "Play", "strong", "Score")
+                page.wait_for_timeout(1000)
+            answer_time(page, "Pause", "strong", "Why that arm?")
+            edits = []
+            for _ in range(7):
+                page.wait_for_timeout(1000)
+                edits.append(answer_time(page, "New seed", CHART))
+        print(f"Medians: Pause {statistics.median(pauses):.2f} s, a sidebar change {statistics.median(edits):.2f} s")
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-m", "bandit_core.cli", "--help"], check=True, stdout=subprocess.DEVNULL)
+    print(f"bandit-arena --help: {time.perf_counter() - start:.2f} s")
+
+
+if __name__ == "__main__":
+    main()

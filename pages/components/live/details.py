@@ -1,0 +1,23 @@
+"""Below the streaming charts: where the traffic went, and what each policy knows of each arm."""
+
+import pandas as pd
+import streamlit as st
+
+from bandit_core.report.live import beliefs, frames
+from bandit_core.report.wording import units
+from pages.components.live.player import Player
+from pages.components.live.stage import draw
+
+
+def show(player: Player) -> None:
+    scenario, runs = player.scenario, player.runs
+    st.subheader("Final allocation" if player.is_finished else "Allocation so far", anchor=False)
+    draw(st.container(), frames.totals(scenario, runs), 46 * len(runs), "Each policy's visitors so far, split by arm")
+    st.subheader("Arm by arm", anchor=False)
+    named = zip(scenario.labels, runs, strict=True)
+    table = pd.concat(pd.DataFrame({"Policy": label} | beliefs.table(scenario, run)) for label, run in named)
+    st.dataframe(table, hide_index=True, alt="What each policy knows of each arm")
+    st.caption(
+        f"Visitors and {units(scenario.reward).reward} are all that were served. The estimates use what the policy "
+        "has heard of and still remembers. A chance of being best is a belief, not proof: Plan shows the difference."
+    )
