@@ -46,6 +46,12 @@ def rebase(base: Draft) -> None:
     st.session_state.revision = st.session_state.get("revision", 0) + 1
 
 
+def rebase_policies(policies: list[Draft]) -> None:
+    """Like `rebase`, for the list of policies alone. Replacing every widget keeps a browser busy."""
+    st.session_state.base = st.session_state.base | {"policies": policies}
+    st.session_state.policy_revision = st.session_state.get("policy_revision", 0) + 1
+
+
 def key(name: str) -> str:
     return f"{name}-{st.session_state.revision}"
 

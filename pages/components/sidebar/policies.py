@@ -32,14 +32,17 @@ def edit(base: Draft) -> list[Draft]:
 
 
 def _add() -> None:
+    if st.session_state[key("add")] is None:
+        return
     draft, kind = st.session_state.draft, catalogue()[st.session_state[key("add")]]
     entry = kind.starting_values(len(draft["arms"]))
-    session.rebase(draft | {"policies": [*draft["policies"], entry]})
+    st.session_state[key("add")] = None
+    session.rebase_policies([*draft["policies"], entry])
 
 
 def _remove(place: int) -> None:
-    draft = st.session_state.draft
-    session.rebase(draft | {"policies": draft["policies"][:place] + draft["policies"][place + 1 :]})
+    policies = st.session_state.draft["policies"]
+    session.rebase_policies(policies[:place] + policies[place + 1 :])
 
 
 def _lists(kind: type[Policy]) -> list[str]:
@@ -49,7 +52,7 @@ def _lists(kind: type[Policy]) -> list[str]:
 
 def _edit_one(kind: type[Policy], entry: Draft, place: int) -> Draft:
     def name_of(setting: str) -> str:
-        return f"policy-{place}-{setting}"
+        return f"policy-{st.session_state.get('policy_revision')}-{place}-{setting}"
 
     edited: Draft = {"kind": kind.kind}
     with st.expander(plain(entry.get("label") or kind.title)):

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from bandit_core.models import InputError
-from bandit_core.scenario import Scenario, links
+from bandit_core.scenario import Scenario
 from pages.components import session, text
 from pages.components.session import key
 
@@ -17,8 +17,7 @@ print(simulate(scenario).summary())
 
 def show(scenario: Scenario) -> None:
     with st.expander("Share, save and open", icon=":material/share:"):
-        st.caption("This link, like the address bar, holds the whole scenario and gives the same numbers.")
-        st.code(f"{st.context.url or ''}?{links.PARAMETER}={st.session_state.token}", language=None)
+        st.caption("To share this, copy the address bar. It holds the whole scenario, and gives the same numbers.")
         st.download_button(
             "Download scenario.toml", scenario.to_toml, "scenario.toml", icon=":material/download:", on_click="ignore"
         )
