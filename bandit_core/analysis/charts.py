@@ -59,7 +59,9 @@ def lifts_over_time(analysis: Analysis) -> Chart | None:
     for arm in arms:
         lift, margin = (scale * values[looks, arm] for values in (rule.lifts.lift, rule.lifts.margin))
         margin = np.where(np.isfinite(margin), margin, np.nan)
-        figure.add_traces(figures.band(times, lift - margin, lift + margin, lines[arm]["color"], group=str(arm)))
+        colour = lines[arm]["color"]
+        edges = figures.band(times, lift - margin, lift + margin, colour, group=str(arm), opacity=0.07)
+        figure.add_traces([edge.update(line={"color": colour, "width": 0.8}) for edge in edges])
         name = figures.text(analysis.arms[arm], _LONGEST_NAME)
         figure.add_scatter(x=times, y=lift, name=name, legendgroup=str(arm), mode="lines", line=lines[arm])
     # The first bands are too wide to be of interest.

@@ -82,6 +82,13 @@ class Analysis:
         return beliefs.interval(self.posterior)
 
     @cached_property
+    def digits(self) -> int:
+        """Significant digits enough to tell the ends of a typical interval apart."""
+        low, high = self.interval
+        sharpness = np.median(np.maximum(abs(low), abs(high)) / np.maximum(high - low, 1e-300))
+        return int(np.clip(np.ceil(np.log10(max(sharpness, 1))) + 2, 3, 9))
+
+    @cached_property
     def ranking(self) -> Integers:
         """The arms, from the most likely to be best. Among the hopeless, the posterior mean decides."""
         return np.lexsort((-mean_of(self.posterior), -self.chance_best.round(6)))

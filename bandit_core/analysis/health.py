@@ -16,6 +16,7 @@ from bandit_core.report.wording import number, percent
 
 ALARM = 0.01  # the chance that a check raises a false alarm
 _NEARLY_EQUAL = 0.1  # a relative departure from an equal split: 45/55 for two arms
+_MATERIAL = 0.25  # of a lift
 _OUTLYING = 0.2  # of an arm's whole scatter, owed to one visitor
 
 
@@ -30,7 +31,7 @@ class Check(NamedTuple):
 
 
 def health_checks(analysis: Analysis) -> list[Check]:
-    return [*_split(analysis), *_periods(analysis), *_outlier(analysis)]
+    return [*_split(analysis), *_periods(analysis), *_outlier(analysis), *_prior(analysis)]
 
 
 def _split(analysis: Analysis) -> Iterator[Check]:
@@ -117,7 +118,7 @@ def _pooling_misleads(analysis: Analysis, reference: int, lifts: Lifts, z: float
     pooled, within = together.score / together.weight, lifts.lift[-1]
     variance = lifts.sums.variance[-1] / lifts.sums.weight[-1] ** 2
     noise = z**2 * (variance - together.variance / together.weight**2)
-    excess = np.nan_to_num((pooled - within) ** 2 / np.maximum(noise, variance))
+    excess = np.nan_to_num((pooled - within) ** 2 / np.maximum.reduce([noise, variance, (_MATERIAL * within) ** 2]))
     if excess.max() <= 1:
         return None
     arm = int(excess.argmax())
@@ -125,9 +126,9 @@ def _pooling_misleads(analysis: Analysis, reference: int, lifts: Lifts, z: float
         True,
         "Pooled and per-period results disagree.",
         f"Pooled, {name(analysis, arm)} is {_versus(analysis, pooled[arm])} {name(analysis, reference)}. Within "
-        f"periods, it is {_versus(analysis, within[arm])} it. The split changed while results drifted (Simpson's "
-        "paradox). Trust the lift within periods, as the stopping rule does. The chances of being best and "
-        "tomorrow's split are pooled.",
+        f"periods, it is {_versus(analysis, within[arm])} it. The split changed while results drifted, which skews "
+        "the totals. Trust the lift within periods, as the stopping rule does. The chances of being best and "
+        "tomorrow's split rest on the totals.",
     )
 
 
@@ -182,3 +183,21 @@ def _outlier(analysis: Analysis) -> Iterator[Check]:
             )
             return
     yield Check(False, "No outlier decides the result.", "The lead stands without any one extreme visitor.")
+
+
+def _prior(analysis: Analysis) -> Iterator[Check]:
+    """A prior far above a low rate favours whichever arm has had the fewest visitors."""
+    settings, leader, wins = analysis.settings, int(analysis.ranking[0]), analysis.conversions
+    if analysis.reward == "normal" or not wins.any():
+        return
+    overall = wins.sum() / analysis.visitors.sum()
+    expected = settings.prior_successes / (settings.prior_successes + settings.prior_failures)
+    if expected > 2 * overall and wins[leader] < max(overall * analysis.visitors[leader], 1):
+        failures = number(settings.prior_successes * (1 - overall) / overall, 2)
+        yield Check(
+            True,
+            "The prior decides the lead.",
+            f"{name(analysis, leader)} leads only because little is known of it: the prior expects a rate of "
+            f"{percent(expected)}, and all arms together have {percent(overall)}. Before you use tomorrow's split, "
+            f"set the prior's failures to about {failures}.",
+        )

@@ -65,8 +65,9 @@ class StoppingRule:
         """The arms that the winner has not been proved better than."""
         if not self.winner:
             return []
-        is_unbeaten = ~self.lifts_over(self.winner).is_behind[-1]
-        return [arm for arm in np.flatnonzero(is_unbeaten).tolist() if arm not in (0, self.winner)]
+        lifts = self.lifts_over(self.winner)
+        is_beaten, nearest_first = lifts.is_behind[-1], np.argsort(-lifts.lift[-1]).tolist()
+        return [arm for arm in nearest_first if arm not in (0, self.winner) and not is_beaten[arm]]
 
     def more_visitors(self, so_far: float) -> int | None:
         """Roughly how many more would bring a call, if the lifts and the split held. None if that is out of sight."""

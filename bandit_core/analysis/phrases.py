@@ -24,7 +24,7 @@ def measure(analysis: Analysis) -> str:
 
 
 def level(analysis: Analysis, value: float) -> str:
-    return wording.percent(value) if analysis.reward == "conversion" else wording.number(value, 4)
+    return (wording.percent if analysis.reward == "conversion" else wording.number)(value, analysis.digits)
 
 
 def in_points(analysis: Analysis) -> int:

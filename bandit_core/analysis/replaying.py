@@ -26,7 +26,7 @@ from bandit_core.scenario.arms import REWARD_KEYS
 
 Method = Literal["exact", "rejection", "weighting"]
 
-_UNSTEADY = "The split changed during this log, so it can't support a learning policy"
+_UNSTEADY = "The split changed during this log, so it can judge a fixed split, but can't support a learning policy"
 _NO_PROPENSITIES = "The split changed during this log, and no column gives the propensities, so it can't be replayed"
 
 

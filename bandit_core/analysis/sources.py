@@ -27,6 +27,8 @@ def read(*sources: Source, **options: Any) -> Experiment:
     for name in options.keys() - _OPTIONS:
         raise InputError(f"unknown option. {suggestion(name, [*_OPTIONS, *Settings.model_fields])}", (name,))
     files = [_file(source, place) for place, source in enumerate(sources, 1)]
+    if len({Path(name).name for name, _ in files}) == len(files):
+        files = [(Path(name).name, contents) for name, contents in files]
     return summarise(read_files(files), Options(**options))
 
 

@@ -22,7 +22,13 @@ def verdict(analysis: Analysis) -> Verdict:
     if not analysis.visitors.any():
         return Verdict("No visitors yet.", ["Every arm is as likely to be best as any other."])
     if winner is None:
-        points = [_leader(analysis), *_wait(analysis), *_lapsed_call(analysis), *_beaten(analysis)]
+        points = [
+            _leader(analysis),
+            *_temptation(analysis),
+            *_wait(analysis),
+            *_lapsed_call(analysis),
+            *_beaten(analysis),
+        ]
         is_comparable = not np.isnan(analysis.rule.lifts.lift[-1, 1:]).all()
         headline = "Don't stop yet: no winner is proved." if is_comparable else "These arms can't be compared yet."
     else:
@@ -76,6 +82,11 @@ def _rivals(analysis: Analysis, winner: int, rivals: list[int]) -> Iterator[str]
             f"It is not yet proved better than {names(analysis, rivals)}. "
             f"To know that {name(analysis, winner)} is the very best, keep going."
         )
+
+
+def _temptation(analysis: Analysis) -> Iterator[str]:
+    if analysis.chance_best.max() >= CONFIDENCE:
+        yield "That is not yet proof: with repeated looks, a high chance can turn up even between identical arms."
 
 
 def _wait(analysis: Analysis) -> Iterator[str]:

@@ -12,6 +12,8 @@ from bandit_core.inference.shares import rounded_shares
 from bandit_core.report import spreadsheet
 from bandit_core.report.wording import chance, number, percent
 
+_WIDEST_RANGE = 20  # standard errors on each side; the first ranges of a sequential test say nothing
+
 
 def arms_table(analysis: Analysis) -> pd.DataFrame:
     """As text, from the arm most likely to be best."""
@@ -73,5 +75,7 @@ def _lift(analysis: Analysis, arm: int) -> str:
         return "control"
     if np.isnan(lift):
         return "not comparable"
-    bounds = f" ({signed(analysis, lift - margin)} to {signed(analysis, lift + margin)})"
-    return signed(analysis, lift) + bounds * bool(np.isfinite(margin))
+    _, variance, weight = (terms[-1, arm] for terms in analysis.rule.lifts.sums)
+    if margin > _WIDEST_RANGE * math.sqrt(variance) / weight:
+        return f"{signed(analysis, lift)} (too early)"
+    return f"{signed(analysis, lift)} ({signed(analysis, lift - margin)} to {signed(analysis, lift + margin)})"

@@ -6,8 +6,10 @@ from functools import lru_cache
 
 
 def tidy(name: str) -> str:
-    """A name without stray spaces, quotes or invisible characters."""
-    name = re.sub(r"[\u200b\ufeff\x00]", "", unicodedata.normalize("NFC", name))
+    """A name without stray spaces, quotes, terminal colours or invisible characters."""
+    name = re.sub(
+        r"\x1b\[[\d;]*m|[\u200b\ufeff\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]", "", unicodedata.normalize("NFC", name)
+    )
     return re.sub(r'^"([^"]*)"$', r"\1", " ".join(name.split()))
 
 

@@ -23,6 +23,6 @@ def amounts():
 
     def amounts(spent, **options):
         rows = [(arm, value) for arm, values in spent.items() for value in values]
-        return analyze(pd.DataFrame(rows, columns=["arm", "revenue"]), **options)
+        return analyze(pd.DataFrame(rows, columns=["arm", "revenue"]), visitors="(none)", **options)
 
     return amounts

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -7,8 +8,10 @@ import pytest
 from scipy import integrate, stats
 
 from bandit_core import InputError, Scenario
-from bandit_core.analysis import charts, scenario_from, tables, verdict
+from bandit_core.analysis import charts, health_checks, scenario_from, tables, verdict
 from bandit_core.numerics.posterior import mean_of, variance_of
+
+CASES = 12
 
 
 def exact_chance(first, second):
@@ -109,3 +112,32 @@ def test_simulating_revenue_keeps_the_doubt_about_its_mean(amounts):
     for arm, mean, variance in zip(arms, mean_of(found.posterior), variance_of(found.posterior), strict=True):
         rate = stats.beta(arm.rate * arm.based_on, (1 - arm.rate) * arm.based_on)
         assert (rate.mean() * arm.order_mean, rate.var() * arm.order_mean**2) == pytest.approx((mean, variance))
+
+
+def report_everything(found):
+    """Warnings are errors in the callers, so a division by zero anywhere fails them."""
+    words = [*verdict(found).points, *(check.text for check in health_checks(found))]
+    words += tables.arms_table(found).to_numpy().ravel().tolist()
+    assert not re.search(r"\b(nan|inf)\b", " ".join(words))
+    assert sum(arm["chance_best"] for arm in json.loads(json.dumps(found.to_dict(), allow_nan=False))["arms"]) == (
+        pytest.approx(1)
+    )
+    charts.densities(found), charts.lifts_over_time(found)
+    assert len(scenario_from(found).arms) == len(found.arms)
+
+
+@pytest.mark.filterwarnings("error")
+def test_extreme_totals_give_a_whole_report(totals):
+    random = np.random.default_rng(0)
+    for _ in range(CASES):
+        cells = np.ndindex(random.integers(1, 4), random.integers(2, 4))
+        sizes = [(day + 1, "ABC"[arm], random.choice([0, 1, 30, 10**4, 10**12])) for day, arm in cells]
+        report_everything(totals(*[(*row, row[2] * random.choice([0, 0.1, 1]) // 1) for row in sizes]))
+
+
+@pytest.mark.filterwarnings("error")
+def test_extreme_amounts_give_a_whole_report(amounts):
+    random = np.random.default_rng(0)
+    for _ in range(CASES):
+        values = random.choice([0, 0, 0, 2.5, -3, 1e-3, 1e9], 3)
+        report_everything(amounts({arm: random.choice(values, random.choice([1, 2, 40])) for arm in "AB"}))

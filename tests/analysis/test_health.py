@@ -64,3 +64,9 @@ def test_one_outlier_decides(amounts, outlier, ending):
     usual = np.tile([10, 20, 30], 333)
     assert ending in alarms(amounts({"A": [*usual, outlier], "B": usual + 1}))
     assert not alarms(amounts({"A": [*usual, outlier], "B": usual + 100}))
+
+
+def test_a_flat_prior_favours_an_arm_that_is_hardly_seen(totals):
+    rows = ("A", 5000, 40), ("B", 5000, 60), ("C", 20, 0)
+    assert "“C” leads only because little is known" in alarms(totals(*rows))
+    assert not alarms(totals(*rows, prior_failures=500))

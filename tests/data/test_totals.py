@@ -166,3 +166,8 @@ def test_late_conversions_never_outnumber_a_periods_visitors(read):
     result = read(RUNNING.replace("300", "221"), running_totals=True)
     assert result.visitors[:, 0].tolist() == [100, 120, 1]
     assert result.conversions[:, 0].tolist() == [2, 6, 1]
+
+
+def test_exponents_and_terminal_colours(totals):
+    text = "arm,visitors,conversions\n" + "\x1b[32mA\x1b[0m,5.000E+03,5\n" + "Control group,2.000E+03,7\n" * 40
+    assert totals(text) == {"Control group": (280, 80_000), "A": (5, 5000)}

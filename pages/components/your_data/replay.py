@@ -4,10 +4,11 @@ import streamlit as st
 
 from bandit_core.analysis import Analysis, charts, replay_report
 from bandit_core.analysis.replaying import Replay, ReplayPlan
-from bandit_core.data import Experiment
+from bandit_core.data import NO_COLUMN, Experiment
 from bandit_core.engine.state import LANES
 from bandit_core.limits import Limits
 from bandit_core.models import InputError
+from bandit_core.policies.equal_split import EqualSplit
 from bandit_core.report.wording import count, listed
 from bandit_core.scenario import Scenario
 from pages.components import progress, session, text
@@ -30,6 +31,8 @@ def show(source: Source, analysis: Analysis) -> None:
     if problem := session.problem():
         text.error(problem, "An entry in the sidebar needs fixing.")
         return
+    if experiment.options.propensity != NO_COLUMN and EqualSplit() not in scenario.policies:
+        scenario = scenario.replace(policies=[*scenario.policies, EqualSplit()])  # any such log can judge it
     runs = _affordable_runs(experiment, scenario)
     try:
         replay = source.latest("replay", (experiment, scenario), lambda: _run(experiment, scenario, runs))
