@@ -59,7 +59,7 @@ def main() -> None:
         million, pandas = fastest([lambda: analyse(small), lambda: pd.read_csv(small)], 7)
         report("Analysing 1M rows / pandas.read_csv", million, pandas, 2)
         large = write_log(Path(folder, "large.csv"), 10 * MILLION)
-        report("Analysing 10M rows / 1M rows", *fastest([lambda: analyse(large)], 3), million, 12)
+        report("Analysing 10M rows / 1M rows", *fastest([lambda: analyse(large)], 5), million, 12)
 
 
 if __name__ == "__main__":

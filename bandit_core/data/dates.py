@@ -56,7 +56,9 @@ def looks_like_period(cells: Cells) -> Mask:
 def day_cells(column: pa.ChunkedArray) -> Cells:
     """The column without its times, which leaves few distinct texts."""
     # For ISO dates that is a slice, which is far faster than a search.
-    starts = Cells.of(pc.binary_slice(column.cast(pa.binary()), 0, 11))
+    chunks = (pc.binary_slice(chunk.view(pa.binary()), 0, 11).dictionary_encode() for chunk in column.chunks)
+    encoded = pa.chunked_array(chunks, pa.dictionary(pa.int32(), pa.binary())).combine_chunks()
+    starts = Cells(encoded.dictionary, encoded.indices.to_numpy())
     uncut = np.asarray(pc.binary_length(starts.texts)) < 11
     if (uncut | matches(starts.texts, r"^\d{4}-\d\d-\d\d[T ]$")).all():
         return Cells(pc.binary_slice(starts.texts, 0, 10).cast(pa.string()), starts.codes)

@@ -8,6 +8,7 @@ from bandit_core.data.errors import DataError, listed, quoted, yes_or_no
 from bandit_core.data.options import Options
 from bandit_core.data.roles.profile import Sample
 from bandit_core.data.sieve import CUT_SHORT, Sieve
+from bandit_core.data.stretches import look_up
 from bandit_core.data.table import Floats, Mask
 
 _LARGEST = 1e15  # sums of whole numbers stay exact up to about here
@@ -30,7 +31,7 @@ def read_figures(sieve: Sieve, sample: Sample, name: str, options: Options) -> F
         sieve.refuse(cells.by_row(wrong), name, problem)
     if len(cells.currencies) > 1:
         raise DataError(f"{quoted(name)} mixes currencies: {listed(cells.currencies)}. Convert them to one.")
-    figures: Floats = numbers.take(cells.codes)
+    figures: Floats = look_up(numbers, cells.codes)
     figures[~sieve.kept] = 0
     return figures
 

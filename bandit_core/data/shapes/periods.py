@@ -9,6 +9,7 @@ from bandit_core.data.cells import Cells
 from bandit_core.data.dates import read_days, read_moments
 from bandit_core.data.options import Options
 from bandit_core.data.sieve import Sieve
+from bandit_core.data.stretches import look_up, stretches
 from bandit_core.data.table import Floats, Integers
 
 _UNREADABLE = "not a date, or not written like the others. Dates such as 2024-01-31 are safest"
@@ -34,9 +35,12 @@ class Periods:
 
     def add_up(self, arms: Integers, count: int, *values: Floats | None) -> list[Floats]:
         """Sums over the kept rows, of shape (periods, arms). None counts the rows."""
-        cell, size = self.index * count, len(self.days) * count
-        cell += arms
-        return [np.bincount(cell, weights, size).astype(float).reshape(-1, count) for weights in values]
+        size = len(self.days) * count
+        sums = np.zeros((len(values), size))
+        for rows in stretches(len(arms), size):
+            cell = self.index[rows].astype(np.intp) * count + arms[rows]
+            sums += [np.bincount(cell, None if weights is None else weights[rows], size) for weights in values]
+        return list(sums.reshape(len(values), -1, count))
 
 
 def read_periods(sieve: Sieve, cells: Cells | None, options: Options) -> Periods:
@@ -48,4 +52,4 @@ def read_periods(sieve: Sieve, cells: Cells | None, options: Options) -> Periods
         sieve.refuse(sieve.among_all(cells.by_row(np.isnan(days.numbers))), options.date, _UNREADABLE)
     distinct, index = np.unique(days.numbers, return_inverse=True)
     dates = tuple(distinct.astype(np.int64).astype("datetime64[D]").tolist()) if days.on_calendar else None
-    return Periods(index.take(cells.codes), distinct, sieve, options.date, dates, days.day_first)
+    return Periods(look_up(index.astype(np.int32), cells.codes), distinct, sieve, options.date, dates, days.day_first)
