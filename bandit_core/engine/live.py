@@ -69,6 +69,12 @@ class LiveRun:
             self._step()
 
     def history(self) -> History:
+        """A frame asks several times, so the last answer is kept."""
+        if self._history is None or self._history.t[-1] != self.t:
+            self._history = self._recorded()
+        return self._history
+
+    def _recorded(self) -> History:
         checkpoints = self.setup.timeline.checkpoints
         rows = np.append(np.flatnonzero(checkpoints < self.t), state.PRESENT)
         curves, trace = self._block.curves[rows, :, 0].T, self._block.trace[rows]
@@ -97,6 +103,7 @@ class LiveRun:
         self._run = self._block.run[0]
         self._run["explains"] = True
         self.decision: Decision | None = None
+        self._history: History | None = None
 
     def _step(self) -> None:
         run, arms = self._run, self._block.arms

@@ -1,6 +1,5 @@
 """Posteriors for several arms at once, and the figures read from them."""
 
-import functools
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from bandit_core.numerics.posterior import (
 )
 
 Floats = NDArray[np.float64]
+_SWEEP = types.float64(from_dtype(ENTRANT)[::1], types.int64, types.float64)
 
 
 class Standing(NamedTuple):
@@ -76,10 +76,5 @@ def standing(posterior: Posterior) -> Standing:
     entrants = np.zeros(len(posterior.a), ENTRANT)
     for name in ("a", "b", "centre", "scale"):
         entrants[name] = getattr(posterior, name)
-    expected_best = _sweep()(entrants, posterior.family, FINE)
+    expected_best = compiled(sweep, _SWEEP, entry=True)(entrants, posterior.family, FINE)
     return Standing(entrants["chance"].copy(), np.maximum(expected_best - mean_of(posterior), 0))
-
-
-@functools.cache
-def _sweep() -> Any:
-    return compiled(sweep, types.float64(from_dtype(ENTRANT)[::1], types.int64, types.float64), entry=True)

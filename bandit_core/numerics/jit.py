@@ -24,6 +24,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"error_model": "numpy", "_nrt": False}
 _COMPILED_PACKAGES = ("numerics", "policies", "inference", "engine")
 _compiling = threading.RLock()
+_kernels: dict[Callable[..., Any], Any] = {}
 
 
 def _register(function: Function, body: Callable[..., Any], *, inlined: bool) -> Function:
@@ -61,18 +62,25 @@ def formula(function: Function) -> Function:
 
 def compiled(function: Callable[..., Any], signature: Any, *, keep: bool = True, entry: bool = False) -> Any:
     """Compile a kernel now, or load it from disk if `keep`. Only an `entry` can be called from Python."""
-    with _compiling:
-        return _compile(function, signature, keep, entry)
+    if function not in _kernels:  # one that is ready never waits for another to compile
+        with _compiling:
+            _kernels[function] = _kernels.get(function) or _compile(function, signature, keep, entry)
+    return _kernels[function]
 
 
-@functools.cache
 def _compile(function: Callable[..., Any], signature: Any, keep: bool, entry: bool) -> Any:
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(cache_folder())
     try:
         wrappers = {"no_cpython_wrapper": not entry, "no_cfunc_wrapper": entry}
-        return numba.njit(signature, nogil=True, cache=keep, **_OPTIONS, **wrappers)(function)
+        kernel = numba.njit(signature, nogil=True, cache=keep, **_OPTIONS, **wrappers)(function)
     finally:
         numba.config.CACHE_DIR = theirs
+    if entry:
+        return kernel
+    # Handed a dispatcher, Numba would look up its type and address anew on each call, with the GIL held.
+    pointer = numba.types.CompileResultWAP(kernel.get_compile_result(signature))
+    pointer._numba_type_ = numba.types.FunctionType(signature)
+    return pointer
 
 
 @functools.cache

@@ -62,6 +62,7 @@ def scenario() -> Scenario:
     """The scenario in the sidebar. While an entry there is wrong, the page says so and goes no further."""
     enter()
     if error := session.problem():
-        text.error(error, "An entry in the sidebar needs fixing.")
+        lines = (sidebar.in_words(problem, st.session_state.draft) for problem in error.problems[:5])
+        text.error(InputError("\n".join(lines)), "An entry in the sidebar needs fixing.")
         st.stop()
     return session.scenario()

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 from bandit_core import Scenario, simulate
 from bandit_core.report.wording import number
+from bandit_core.scenario import links
 from tests.browser.driving import link
 from tests.building import scenario_of
 
@@ -74,21 +75,44 @@ def test_names_stay_text(page, server):
         assert area.locator("img, .katex, a[href*=example]").count() == 0
 
 
-def test_a_bad_entry_gets_a_message_and_the_rest_stays(page, server):
-    def type_into(column, row, text):
-        grid = page.get_by_test_id("stSidebar").get_by_test_id("stDataFrame").bounding_box()
-        page.mouse.dblclick(grid["x"] + grid["width"] * (0.3, 0.8)[column], grid["y"] + 33 * (row + 1.5))
-        page.locator("#portal input, #portal textarea").fill(text)
-        page.keyboard.press("Enter")
+def type_into(page, grid, across, row, text):
+    """The grid is a canvas that takes its input a moment after each event."""
+    box = grid.bounding_box()
+    page.mouse.move(*(cell := (box["x"] + box["width"] * across, box["y"] + 33 * (row + 1.5))))
+    page.wait_for_timeout(300)
+    page.mouse.click(*cell, delay=60)
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
+    page.locator(".gdg-input").fill(text)
+    page.wait_for_timeout(300)
+    page.keyboard.press("Enter")
 
+
+def test_a_bad_entry_gets_a_message_and_the_rest_stays(page, server):
     page.goto(server)
     press(page, "Pause")
     expect(page.get_by_text("Why that arm?")).to_be_visible()
-    type_into(0, 0, "새 광고")
-    expect(page.get_by_test_id("stMain")).to_contain_text("새 광고")
-    type_into(1, 1, "130")
-    expect(page.get_by_test_id("stSidebar").get_by_role("alert")).to_contain_text(re.compile("Ad B.*rate.*130"))
-    type_into(1, 1, "13")
-    expect(page.get_by_test_id("stMain")).to_contain_text("Posterior density")
-    page.reload()
-    expect(page.get_by_test_id("stMain")).to_contain_text("새 광고")
+    main, sidebar = page.get_by_test_id("stMain"), page.get_by_test_id("stSidebar")
+    type_into(page, sidebar.get_by_test_id("stDataFrame"), 0.3, 1, "새 광고")
+    expect(main).to_contain_text("새 광고")
+    expect(sidebar.get_by_text("far-apart click rates")).to_have_count(0)
+    type_into(page, sidebar.get_by_test_id("stDataFrame"), 0.8, 2, "130")
+    expect(sidebar.get_by_role("alert")).to_contain_text("Ad C, rate: 130% is not between")
+    type_into(page, sidebar.get_by_test_id("stDataFrame"), 0.8, 0, "13")
+    type_into(page, sidebar.get_by_test_id("stDataFrame"), 0.8, 2, "12")
+    expect(main).to_contain_text("Posterior density")
+    page.wait_for_url(lambda url: links.decode(url.split("s=", 1)[1]).arms[2].rate == 0.12)
+    arms = links.decode(page.url.split("s=", 1)[1]).arms
+    assert [(arm.name, arm.rate) for arm in arms] == [("Ad A", 0.13), ("새 광고", 0.5), ("Ad C", 0.12)]
+
+
+def test_arm_details_outlast_the_end_of_the_run_behind_them(page, server):
+    page.goto(link(server, Scenario.preset("fading-winner").replace(visitors=15_000)))
+    press(page, "Details")
+    dialog = page.get_by_role("dialog")
+    expect(dialog.get_by_test_id("stDataFrame")).to_have_count(2)
+    page.wait_for_timeout(500)
+    type_into(page, dialog.get_by_test_id("stDataFrame").first, 0.5, 1, "3")
+    expect(page.get_by_text("Final allocation")).to_be_attached()
+    press(page, "Apply")
+    expect(page.get_by_text("Details set delays and changes.")).to_be_visible()

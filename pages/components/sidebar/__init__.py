@@ -10,7 +10,7 @@ from bandit_core.scenario import Scenario, links
 from bandit_core.scenario.files import presets
 from pages.components import session
 from pages.components.session import Draft, key
-from pages.components.sidebar import arms, conditions, policies, sharing
+from pages.components.sidebar import arm_details, arms, conditions, policies, sharing
 from pages.components.sidebar.inputs import number
 from pages.components.text import plain
 
@@ -33,6 +33,7 @@ def show() -> None:
         _presets()
     sharing.show(session.scenario())
     _report(notices, draft)
+    arm_details.show()
 
 
 def _presets() -> None:

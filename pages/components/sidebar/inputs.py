@@ -6,9 +6,10 @@ They set no bounds of their own: the scenario judges every entry, so nothing is 
 from decimal import Decimal
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
-from pages.components.session import key
+from pages.components.session import Draft, key
 
 
 def to_percent(share: float | None) -> float | None:
@@ -42,3 +43,18 @@ def numbers(label: str, values: list[Any], name: str, **options: Any) -> list[An
     shown = ", ".join(str(value).removesuffix(".0") for value in values)
     typed = st.text_input(label, shown, max_chars=2000, key=key(name), **options)
     return values if typed == shown else typed.replace(",", " ").replace("/", " ").split()
+
+
+def column(entries: list[Draft], name: str, as_percent: bool = False) -> Any:
+    values = [entry.get(name) for entry in entries]
+    return pd.Series(map(to_percent, values) if as_percent or name == "rate" else values, dtype="float")
+
+
+def number_column(heading: str, help: str | None = None) -> Any:
+    return st.column_config.NumberColumn(heading, help=help, format="plain")
+
+
+def filled_rows(table: pd.DataFrame) -> list[Draft]:
+    """Rows without their empty cells. A row that was added and is still empty is left out."""
+    rows = [{name: cell for name, cell in row.items() if not pd.isna(cell)} for row in table.to_dict("records")]
+    return [row for row in rows if row]

@@ -1,0 +1,81 @@
+"""A dialog for what doesn't fit in the table of arms."""
+
+import pandas as pd
+import streamlit as st
+
+from bandit_core.models import InputError
+from bandit_core.scenario import Scenario
+from pages.components import session, text
+from pages.components.session import Draft
+from pages.components.sidebar.inputs import column, filled_rows, from_percent, number_column
+
+DETAILS = {
+    "based_on": ("Based on (visitors)", "The visitors behind your figure. Each run then draws its own truth."),
+    "delay_days": ("Delay (days)", "How late this arm's conversions become known."),
+    "starts_day": ("Starts on day", "The first day is day 0."),
+    "ends_day": ("Ends on day", "Leave it empty for an arm that stays to the end."),
+}
+
+
+def open_dialog() -> None:
+    st.session_state.shows_details = True
+
+
+def _close() -> None:
+    st.session_state.shows_details = False
+
+
+def show() -> None:
+    """Remembering that it is open keeps its entries when the page reruns, as Live does at a run's end."""
+    if session.problem():
+        _close()
+    elif st.session_state.get("shows_details"):
+        _details(session.scenario())
+
+
+@st.dialog("Arm details", width="medium", on_dismiss=_close)
+def _details(scenario: Scenario) -> None:
+    arms, in_percent = scenario.to_dict()["arms"], scenario.reward != "normal"
+    names = [arm["name"] for arm in arms]
+    details = st.data_editor(
+        pd.DataFrame({"name": names} | {name: column(arms, name) for name in DETAILS}),
+        hide_index=True,
+        disabled=["name"],
+        column_config={"name": "Arm"} | {name: number_column(*words) for name, words in DETAILS.items()},
+        alt="Each arm's uncertainty, delay, start and end",
+    )
+    st.markdown("**Changes.** From a day on, an arm's true value jumps, or moves in a straight line.")
+    before = [change | {"name": arm["name"]} for arm in arms for change in arm["changes"]]
+    columns = {"name": pd.array([change["name"] for change in before], dtype="str")}
+    columns |= {name: column(before, name, in_percent and name == "to") for name in ("day", "to", "over_days")}
+    changes = st.data_editor(
+        pd.DataFrame(columns),
+        hide_index=True,
+        num_rows="dynamic",
+        column_config={
+            "name": st.column_config.SelectboxColumn("Arm", options=names, default=names[-1]),
+            "day": number_column("From day"),
+            "to": number_column("To rate (%)" if in_percent else "To mean"),
+            "over_days": number_column("Over (days)", "Empty or 0 for a jump."),
+        },
+        alt="Changes to the arms' true values",
+    )
+    if not st.button("Apply", type="primary"):
+        return
+    by_name: dict[str, Draft] = {
+        row["name"]: {name: value for name, value in arm.items() if name not in DETAILS} | row | {"changes": []}
+        for arm, row in zip(arms, filled_rows(details), strict=True)
+    }
+    try:
+        for change in filled_rows(changes):
+            if "name" not in change:
+                raise InputError("Each change needs an arm.")
+            if in_percent and "to" in change:
+                change["to"] = from_percent(change["to"])
+            by_name[change.pop("name")]["changes"].append(change)
+        session.load(scenario.replace(arms=list(by_name.values())))
+    except InputError as error:
+        text.error(error)
+    else:
+        _close()
+        st.rerun()
