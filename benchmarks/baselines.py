@@ -5,11 +5,12 @@ They keep no curves and break no ties, so they do less work than the engine.
 """
 
 import math
-import time
 
 import numba
 import numpy as np
 from scipy import special
+
+from benchmarks.timing import fastest
 
 VISITORS = 10_000
 RATES = {3: [0.3, 0.5, 0.7], 10: [0.01, 0.01, 0.01, 0.02, 0.02, 0.02, 0.1, 0.05, 0.05, 0.05]}
@@ -110,17 +111,7 @@ BASELINES = {  # each with the number of runs that suits it
 }
 
 
-def cpu_seconds(work, at_least=1.0):
-    """The quickest of as many tries as fit in `at_least` seconds. A try that compiles is never the only one."""
-    tries = []
-    while sum(tries) < at_least or len(tries) < 2:
-        start = time.process_time()
-        work()
-        tries.append(time.process_time() - start)
-    return min(tries)
-
-
 def decisions_per_second(kind, arms):
     """Per CPU-second, on conversion arms with an update after every visitor."""
     (simulate, runs), random = BASELINES[kind], np.random.Generator(np.random.SFC64(0))
-    return runs * VISITORS / cpu_seconds(lambda: simulate(np.array(RATES[arms]), runs, random))
+    return runs * VISITORS / fastest(lambda: simulate(np.array(RATES[arms]), runs, random))[0].cpu

@@ -1,8 +1,6 @@
 """Time the whole analysis of a visitor log against `pandas.read_csv`: python -m benchmarks.data"""
 
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +9,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from bandit_core.analysis import analyze, health_checks, verdict
+from benchmarks.timing import Seconds, fastest
 
 MILLION = 1_000_000
 
@@ -38,17 +37,7 @@ def analyse(path: Path) -> object:
     return analysis.to_dict(), verdict(analysis), health_checks(analysis)
 
 
-def fastest(works: list[Callable[[], object]], repeats: int) -> np.ndarray:
-    """Each work's wall and CPU seconds. They take turns, so that a busy spell slows them alike."""
-    times = np.zeros((repeats, len(works), 2))
-    for repeat, place in np.ndindex(repeats, len(works)):
-        wall, cpu = time.perf_counter(), time.process_time()
-        works[place]()
-        times[repeat, place] = time.perf_counter() - wall, time.process_time() - cpu
-    return times.min(axis=0)
-
-
-def report(label: str, ours: np.ndarray, base: np.ndarray, most: float) -> None:
+def report(label: str, ours: Seconds, base: Seconds, most: float) -> None:
     wall, cpu = (f"{ours[i] / base[i]:.2f}× ({ours[i]:.2f} s / {base[i]:.2f} s)" for i in range(2))
     print(f"{label}: wall {wall}, CPU {cpu}; target at most {most}×")
 
@@ -56,10 +45,10 @@ def report(label: str, ours: np.ndarray, base: np.ndarray, most: float) -> None:
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         small = write_log(Path(folder, "small.csv"), MILLION)
-        million, pandas = fastest([lambda: analyse(small), lambda: pd.read_csv(small)], 7)
+        million, pandas = fastest(lambda: analyse(small), lambda: pd.read_csv(small), repeats=7)
         report("Analysing 1M rows / pandas.read_csv", million, pandas, 2)
         large = write_log(Path(folder, "large.csv"), 10 * MILLION)
-        report("Analysing 10M rows / 1M rows", *fastest([lambda: analyse(large)], 5), million, 12)
+        report("Analysing 10M rows / 1M rows", *fastest(lambda: analyse(large), repeats=5), million, 12)
 
 
 if __name__ == "__main__":

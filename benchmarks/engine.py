@@ -1,17 +1,18 @@
 """`simulate` against the baselines, on two workers, for every policy, and across sizes and conditions."""
 
-import time
+from functools import partial
 
 from bandit_core import InputError, simulate
 from bandit_core.policies import catalogue
-from benchmarks.baselines import BASELINES, RATES, cpu_seconds, decisions_per_second
+from benchmarks.baselines import BASELINES, RATES, decisions_per_second
+from benchmarks.timing import fastest
 from tests.building import DAILY, scenario_of
 
 
-def speed(arms, policy, at_least=1.0, **settings):
+def speed(arms, policy, repeats=2, **settings):
     """Millions of decisions per CPU-second, with curves recorded."""
     scenario = scenario_of(arms, policy, **settings)
-    seconds = cpu_seconds(lambda: simulate(scenario, workers=1), at_least)
+    seconds = fastest(lambda: simulate(scenario, workers=1), repeats=repeats)[0].cpu
     return scenario.visitors * scenario.replications / seconds / 1e6
 
 
@@ -19,20 +20,15 @@ def against_baselines():
     print("Million decisions per CPU-second: engine / baseline")
     for kind in BASELINES:
         for arms, rates in RATES.items():
-            ours, theirs = speed(rates, kind), decisions_per_second(kind, arms) / 1e6
+            ours, theirs = speed(rates, kind, 5), decisions_per_second(kind, arms) / 1e6
             print(f"  {kind:15}{arms:3} arms {ours:7.1f} / {theirs:5.2f} = {ours / theirs:5.1f}×", flush=True)
 
 
 def two_workers():
-    def seconds(scenario, workers):
-        start = time.perf_counter()
-        simulate(scenario, workers)
-        return time.perf_counter() - start
-
     for kind in ("epsilon-greedy", "ucb1", "thompson"):
         scenario = scenario_of(RATES[3], kind, replications=4096)
-        one, two = (min(seconds(scenario, workers) for _ in range(5)) for workers in (1, 2))
-        print(f"Two workers against one, {kind}: {one / two:.2f}×")
+        one, two = fastest(partial(simulate, scenario, 1), partial(simulate, scenario, 2), repeats=5)
+        print(f"Two workers against one, {kind}: {one.wall / two.wall:.2f}×")
 
 
 def every_policy():
@@ -47,7 +43,7 @@ def every_policy():
         entry, cells = policy.starting_values(3), []
         for reward, arms in worlds.items():
             try:
-                cells.append(f"{thompson[reward] / speed(arms, entry, 0, reward=reward, replications=256):6.2f}")
+                cells.append(f"{thompson[reward] / speed(arms, entry, reward=reward, replications=256):6.2f}")
             except InputError:
                 cells.append("     –")
         print(f"  {kind:24}", *cells, flush=True)
@@ -71,7 +67,7 @@ def sizes_and_conditions():
     }
     print("Million decisions per CPU-second: ε-greedy, Thompson")
     for name, (arms, settings) in cases.items():
-        print(f"  {name:38}", *(f"{speed(arms, kind, 0, **settings):7.1f}" for kind in ("epsilon-greedy", "thompson")))
+        print(f"  {name:38}", *(f"{speed(arms, kind, **settings):7.1f}" for kind in ("epsilon-greedy", "thompson")))
 
 
 def main():

@@ -1,22 +1,8 @@
 """Plan's default answer, and what heavy traffic costs under daily updates. Run: python -m benchmarks.plan"""
 
-import time
-
 from bandit_core import simulate
 from bandit_core.planning import Question, advise, exhibits, plan
-
-REPEATS = 5
-
-
-def best_time(work, clock):
-    """The quickest of a few runs, after one that loads the kernels."""
-    work()
-    times = []
-    for _ in range(REPEATS):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
+from benchmarks.timing import fastest
 
 
 def answer():
@@ -28,11 +14,11 @@ def cost(per_day, place):
     """CPU seconds for 1,000 runs of one design. With no lift, no early call cuts the work short."""
     scenario = Question(per_day=per_day, lift=0).scenario()
     scenario = scenario.replace(policies=[scenario.policies[place]])
-    return best_time(lambda: simulate(scenario, workers=1), time.process_time)
+    return fastest(lambda: simulate(scenario, workers=1), repeats=5)[0].cpu
 
 
 def main():
-    wall, cpu = best_time(answer, time.perf_counter), best_time(answer, time.process_time)
+    ((wall, cpu),) = fastest(answer, repeats=5)
     print(f"Plan's default case: {wall:.2f} s, {cpu:.2f} CPU-s (limit: 2 s)")
     print("1,000 runs of 28 daily updates: a million visitors a day against 10,000 (limit: 2×)")
     for place, label in enumerate(Question().scenario().labels):

@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from bandit_core import Scenario, load_plugin, simulate, tune
-from benchmarks.data import fastest
+from benchmarks.timing import fastest
 
-RUNS, REPEATS = 500, 3
+RUNS = 500
 EPSILONS = np.linspace(0.02, 0.2, 10).tolist()
 
 
@@ -28,7 +28,7 @@ def time_sweeps() -> None:
         ("allocation.floor", np.linspace(0.01, 0.1, 10), whole.replace(allocation={"floor": 0.05})),
     ]:
         sweep = partial(tune, cell, {"epsilon-greedy.epsilon": EPSILONS, path: values.tolist()})
-        wall, cpu = np.divide(*fastest([sweep, partial(simulate, single)], REPEATS))
+        wall, cpu = np.divide(*fastest(sweep, partial(simulate, single)))
         print(f"10 × 10 sweep of ε and {path} / simulate: {wall:.2f}× wall, {cpu:.2f}× CPU; target at most 1.3×")
 
 
@@ -39,9 +39,9 @@ def time_own_policy() -> None:
         file.write_text(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[0], "utf-8")
         (example,) = load_plugin(file)
     kinds = (example.kind, "ucb1", "ucb-tuned")
-    own, *others = fastest([partial(simulate, scenario(kind, 4096), 1) for kind in kinds], 2 * REPEATS)[:, 1]
+    own, *others = fastest(*(partial(simulate, scenario(kind, 4096), 1) for kind in kinds), repeats=6)
     for kind, seconds in zip(kinds[1:], others, strict=True):
-        print(f"The documented plugin / {kind}: {own / seconds:.2f}× CPU")
+        print(f"The documented plugin / {kind}: {own.cpu / seconds.cpu:.2f}× CPU")
 
 
 def main() -> None:

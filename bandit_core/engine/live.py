@@ -48,6 +48,7 @@ class LiveRun:
         steps = np.log(scenario.visitors) / np.log(_GROWTH)
         self.setup = Setup(scenario, policy, (_GROWTH ** np.arange(steps)).astype(np.int64))
         self.replication, self._asked = replication, 0
+        self._history: History | None
         timeline = self.setup.timeline
         longest_batch = min(np.diff(timeline.events["at"]).max(), timeline.every or scenario.visitors)
         self._longest_step = int(longest_batch) if timeline.whole_batches else 1
@@ -103,7 +104,7 @@ class LiveRun:
         self._run = self._block.run[0]
         self._run["explains"] = True
         self.decision: Decision | None = None
-        self._history: History | None = None
+        self._history = None
 
     def _step(self) -> None:
         run, arms = self._run, self._block.arms

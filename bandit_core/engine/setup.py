@@ -39,7 +39,9 @@ class Stages(NamedTuple):
 class Setup:
     """Everything that the runs of one policy share. Building it compiles nothing."""
 
-    def __init__(self, scenario: Scenario, policy: Policy, checkpoints: Visitors, log: replay.Log | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, policy: Policy, checkpoints: Visitors, log: replay.Log | None = None
+    ) -> None:
         self.scenario, self.policy, self.log = scenario, policy, log
         self.timeline = timeline_for(scenario, policy, checkpoints)
         if log:
@@ -94,17 +96,17 @@ class Setup:
 
     def stages(self) -> Stages:
         """Compile the stages that this scenario needs, or load them."""
-        run, kind, conversions = self.run[0], type(self.policy), self.scenario.reward == "conversion"
+        run, conversions = self.run[0], self.scenario.reward == "conversion"
         world = batches if self.timeline.whole_batches else visitors
         serve = world.serve_conversions if conversions else world.serve_amounts
         if self.log:
             serve = replay.serve_every_row if self.log.complete else replay.serve_matching_rows
         by_rule = judge.judge_by_chance if run["rule"] == state.CHANCE_BEST else judge.judge_by_lifts
         return Stages(
-            decide=binding.deciding_stage(kind, self.family, self.timeline.whole_batches),
+            decide=binding.deciding_stage(self.policy, self.family, self.timeline.whole_batches),
             serve=compiled(visitors.sprint if run["sprints"] else serve, state.SERVE),
             post=_step(mail.post, self.timeline.mail_slots),
-            learn=binding.learning_stage(kind, self.family) if run["learns"] else _step(loop.nothing),
+            learn=binding.learning_stage(self.policy, self.family) if run["learns"] else _step(loop.nothing),
             show=_step(view.show_conversions if conversions else view.show_amounts),
             judge=_step(by_rule, self.stopping),
             reserve=_step(reserving.reserve, run["may_reserve"]),

@@ -63,10 +63,19 @@ def show_amounts(block: Block) -> None:
         run.pooled_mean[lane], run.pooled_variance[lane], run.pooled_order[lane] = pooled
 
 
+@formula
+def _setting(rules: Any, values: Any, place: int) -> Real:
+    """An unset parameter is a constant NaN, so that a rule's branch for it costs nothing."""
+    return np.float32(np.nan) if rules.unset >> place & 1 else values[place]
+
+
 @inline
 def named(rules: Any, values: Any) -> Any:
     """The policy's settings by name. Reading them ahead of a loop keeps them in registers."""
-    return rules.Settings(values[0], values[1], values[2], values[3], values[4], values[5], values[6], values[7])
+    return rules.Settings(
+        _setting(rules, values, 0), _setting(rules, values, 1), _setting(rules, values, 2), _setting(rules, values, 3),
+        _setting(rules, values, 4), _setting(rules, values, 5), _setting(rules, values, 6), _setting(rules, values, 7),
+    )  # fmt: skip
 
 
 @formula

@@ -1,5 +1,7 @@
 """A starting estimate in place of trying each arm first, which two policies share."""
 
+import math
+
 from bandit_core.policies import Arm, IndexPolicy, Now, Real, Settings, parameter
 
 
@@ -13,4 +15,4 @@ class StartingEstimate(IndexPolicy):
 
     @staticmethod
     def estimate(arm: Arm, now: Now, settings: Settings) -> Real:
-        return arm.mean if arm.n > 0.0 else settings.start
+        return arm.mean if arm.n > 0.0 or math.isnan(settings.start) else settings.start

@@ -37,7 +37,7 @@ class FixedSplit(WeightsPolicy):
             raise InputError(f"needs {arms} numbers, one an arm, and not all zero", ("weights",))
 
     def fixed_shares(self, arms: int) -> NDArray[np.float64]:
-        return np.array(self.weights) / sum(self.weights)
+        return np.array([weight / sum(self.weights) for weight in self.weights])
 
     def blank_memory(self, arms: int) -> NDArray[np.float64]:
         return np.array([[math.log(weight) if weight else NEVER for weight in self.weights]])

@@ -23,17 +23,19 @@ def defines(kind: type[Policy], rule: str) -> bool:
     return getattr(kind, rule) is not getattr(Policy, rule)
 
 
-def deciding_stage(kind: type[Policy], family: int, whole_batches: bool) -> Any:
-    form = FORMS[kind.form]
-    return _stage(form.weigh if whole_batches else form.choose, DECIDE, kind, family)
+def deciding_stage(policy: Policy, family: int, whole_batches: bool) -> Any:
+    form = FORMS[policy.form]
+    return _stage(form.weigh if whole_batches else form.choose, DECIDE, policy, family)
 
 
-def learning_stage(kind: type[Policy], family: int) -> Any:
-    return _stage(learning.learn, STEP, kind, family)
+def learning_stage(policy: Policy, family: int) -> Any:
+    return _stage(learning.learn, STEP, policy, family)
 
 
-def _stage(template: Callable[..., None], signature: Any, kind: type[Policy], family: int) -> Any:
-    bound = _bound(template, kind, family)
+def _stage(template: Callable[..., None], signature: Any, policy: Policy, family: int) -> Any:
+    kind = type(policy)
+    unset = sum(1 << place for place, name in enumerate(kind.parameters()) if getattr(policy, name) is None)
+    bound = _bound(template, kind, family, unset)
     try:
         # Nothing watches a plugin's source for changes, so its code isn't kept on disk.
         return compiled(bound, signature, keep=not is_plugin(kind))
@@ -44,8 +46,8 @@ def _stage(template: Callable[..., None], signature: Any, kind: type[Policy], fa
 
 
 @functools.cache
-def _bound(template: Callable[..., None], kind: type[Policy], family: int) -> Callable[..., None]:
-    rules = _rules(kind, family)
+def _bound(template: Callable[..., None], kind: type[Policy], family: int, unset: int) -> Callable[..., None]:
+    rules = _rules(kind, family, unset)
     flags = {"explores": defines(kind, "exploring"), "learns": defines(kind, "learn")}
     copy = FunctionType(template.__code__, template.__globals__ | {"rules": rules, **flags})
     copy.__qualname__ = f"{template.__name__}_{rules.__name__}"  # this names its file in the cache
@@ -53,9 +55,9 @@ def _bound(template: Callable[..., None], kind: type[Policy], family: int) -> Ca
 
 
 @functools.cache
-def _rules(kind: type[Policy], family: int) -> Any:
+def _rules(kind: type[Policy], family: int, unset: int) -> Any:
     """The policy as a module, because Numba takes a module's attributes for constants."""
-    rules = ModuleType(re.sub(r"\W", "_", f"{kind.kind}_{family}"))
+    rules = ModuleType(re.sub(r"\W", "_", f"{kind.kind}_{family}_{unset}"))
     names = list(kind.parameters())
     names += [f"unused_{place}" for place in range(len(names), MOST_PARAMETERS)]
     vars(rules).update(
@@ -63,6 +65,7 @@ def _rules(kind: type[Policy], family: int) -> Any:
         **{name: _compilable(getattr(kind, name), inline) for name in PER_UPDATE},
         Settings=namedtuple("Settings", names),
         family=family,
+        unset=unset,  # a bit for each parameter
         is_plugin=is_plugin(kind),
     )
     return rules

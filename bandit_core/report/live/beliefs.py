@@ -53,12 +53,13 @@ def _lane(label: str, run: LiveRun) -> _Lane:
 
 def _truth(run: LiveRun) -> Floats:
     """The true value of what the policy's posteriors are about."""
-    truth, arms = run.history().truth[-1], run.setup.arms
+    truth: Floats = run.history().truth[-1]
+    arms = run.setup.arms
     if run.t == 0 or not _has_threshold(run):
         return truth if run.t else np.full_like(truth, np.nan)
     threshold, sd = run.setup.policy.success_threshold or 0, np.maximum(arms["sd"], 1e-300)
     if run.setup.scenario.reward == "normal":
-        return np.where(arms["sd"] > 0, special.ndtr((truth - threshold) / sd), truth >= threshold)
+        return np.asarray(np.where(arms["sd"] > 0, special.ndtr((truth - threshold) / sd), truth >= threshold))
     if threshold <= 0:
         return np.ones_like(truth)
     margin = np.log(arms["order_mean"] / threshold) - sd * sd / 2

@@ -107,7 +107,7 @@ def earnings(scenario: Scenario, runs: Sequence[LiveRun], *, as_regret: bool) ->
         (label, history.t, history.regret if as_regret else history.reward)
         for label, history in zip(scenario.labels, histories, strict=True)
     ]
-    lines = []
+    lines: list[Columns] = []
     for name, t, values in curves:
         moments, width = _grid(int(t[-1])), 2 if lines else 7
         lines.append({"x": _time(scenario, moments), "y": np.interp(moments, t, values), "name": name, "width": width})

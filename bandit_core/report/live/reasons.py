@@ -26,7 +26,7 @@ def reason(run: LiveRun) -> Reason:
     if decision.arm is None:
         return Reason(_about_the_batch(run, decision), _shares(run, decision))
     if decision.overruled:
-        why, figures = _overruling(run, decision), []
+        why, figures = Reason(_overruling(run, decision), [])
     elif decision.unseen[decision.arm]:
         why, figures = "it had no results yet, and every arm is tried first", []
     else:
