@@ -10,7 +10,7 @@ class Seconds(NamedTuple):
 
 
 def fastest(*works, repeats=3):
-    """Each work's quickest try, which leaves out one that compiled. They take turns, so a busy spell slows all alike."""
+    """Each work's quickest try, so not one that compiled. They take turns, so that a busy spell slows all alike."""
     tries = [[_timed(work) for work in works] for _ in range(repeats)]
     return [Seconds(*map(min, zip(*times, strict=True))) for times in zip(*tries, strict=True)]
 

@@ -20,6 +20,8 @@ from bandit_core.scenario import Stopping
 
 CONFIDENCE = Stopping().confidence
 TUNED_LIFT = 0.1  # the boundary is tightest near the sample that would detect this relative lift
+# Two boundaries share the error: that one, and one for far smaller samples, which calls a huge lift early.
+BOUNDARIES = ((1, 0.8), (1 / 30, 0.2))
 FARTHEST = 100  # times the traffic so far: the longest wait that is worth forecasting
 _POWER = 0.8
 _TUNED_VISITORS = (100, 10**8)  # an arm: bounds for outcomes that hardly vary, or hardly occur
@@ -82,7 +84,8 @@ class StoppingRule:
         return math.ceil(float(f"{(growth[called.argmax(), 0] - 1) * so_far:.2g}"))
 
     def _margin(self, sums: Comparison) -> Floats:
-        return np.where(sums.variance > 0, always_valid_margin(sums, self.tuning, self.error), np.inf)
+        margins = [always_valid_margin(sums, self.tuning * size, self.error * share) for size, share in BOUNDARIES]
+        return np.where(sums.variance > 0, np.minimum(*margins), np.inf)
 
 
 def _calls(lifts: Lifts) -> Integers:

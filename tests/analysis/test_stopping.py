@@ -49,11 +49,16 @@ def test_the_tuning_does_not_grow_with_the_data(totals):
     assert (small.winner, large.winner) == (None, "B")
 
 
+def test_a_huge_lift_is_called_on_a_small_sample(totals):
+    assert totals(("A", 100, 10), ("B", 100, 40)).winner == "B"
+    assert totals(("A", 5, 0), ("B", 5, 5)).winner is None
+
+
 def test_the_margin_by_hand(totals):
     rule = totals(("A", 10_000, 400), ("B", 10_000, 500)).rule
     variance, weight = 0.045 * 0.955, 5000
     tuning = 2 * (1.95996 + 0.84162) ** 2 * variance / 0.0045**2 / 24
-    margin = math.sqrt(variance * (weight + tuning) * math.log((weight + tuning) / tuning / 0.05**2)) / weight
+    margin = math.sqrt(variance * (weight + tuning) * math.log((weight + tuning) / tuning / (0.8 * 0.05) ** 2)) / weight
     assert (rule.lifts.lift[-1, 1], rule.lifts.margin[-1, 1]) == pytest.approx((0.01, margin), rel=1e-3)
 
 

@@ -24,9 +24,9 @@ def _lane_y(lanes: int) -> alt.Y:
     return alt.Y("y:Q", scale=alt.Scale(domain=[lanes, 0], nice=False), axis=None)
 
 
-def _lane_titles(lanes: int) -> alt.Chart:
-    title = _layer("titles").mark_text(align="left", baseline="top", dy=3, fontSize=12, fontWeight=600, limit=340)
-    return title.encode(x=alt.value(0), y=_lane_y(lanes), text="text:N", color=alt.value("currentColor"))
+def _lane_titles(lanes: int) -> Any:
+    title = _layer("titles").encode(x=alt.value(0), y=_lane_y(lanes), text="text:N", color=alt.value("currentColor"))
+    return title.mark_text(align="left", baseline="top", dy=3, fontSize=12, fontWeight=600, limit=340)
 
 
 def _markers(x: alt.X) -> list[alt.Chart]:
