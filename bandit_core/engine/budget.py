@@ -10,9 +10,9 @@ from bandit_core.engine.setup import Setup
 from bandit_core.engine.state import LANES
 from bandit_core.engine.timeline import (
     MOST_DELIVERIES,
-    MOST_RAMP_STEPS,
     batch_size,
     draws_whole_batches,
+    steps_per_ramp,
     visitors_per_step,
 )
 from bandit_core.models import InputError
@@ -22,15 +22,35 @@ from bandit_core.scenario import Scenario
 
 def steps_per_run(scenario: Scenario, policy: Policy) -> float:
     """The work of one run, in steps: one arm weighed for one visitor takes a step, a few nanoseconds."""
-    visitors, days, stopping = scenario.visitors, scenario.days, scenario.stopping_for(policy)
-    updates = visitors / batch_size(scenario, policy)
-    delays = len({arm.delay_days for arm in scenario.arms} - {0}) or bool(scenario.window_days)
-    events: float = sum(MOST_RAMP_STEPS if c.over_days else 1 for arm in scenario.arms for c in arm.changes)
-    events = min(events + days * (len(set(scenario.calendar.weekday_rates)) > 1), visitors)
-    events += min(min(updates, MOST_DELIVERIES) * delays, visitors)
-    checks = min(updates, days * 24) * ((300 if stopping.rule == "chance-best" else 10) if stopping else 0)
-    per_event = 20 if draws_whole_batches(scenario, policy) else 2
-    return len(scenario.arms) * (visitors / visitors_per_step(scenario, policy) + events * per_event + checks)
+    stopping = scenario.stopping_for(policy)
+    per_look = (300 if stopping.rule == "chance-best" else 10) if stopping else 0
+    per_cut = 20 if draws_whole_batches(scenario, policy) else 2
+    cuts = _changes(scenario) + _posts(scenario, policy)
+    serving = scenario.visitors / visitors_per_step(scenario, policy)
+    return len(scenario.arms) * (serving + cuts * per_cut + _hourly_updates(scenario, policy) * per_look)
+
+
+def timeline_bytes(scenario: Scenario, policy: Policy) -> float:
+    """Roughly what building a policy's timeline takes, known without building it."""
+    goes_by_days = scenario.stopping_for(policy) or isinstance(scenario.allocation_for(policy).update_every, str)
+    events = _changes(scenario) + _posts(scenario, policy) + _hourly_updates(scenario, policy) * bool(goes_by_days)
+    return events * state.EVENT.itemsize + _changes(scenario) * len(scenario.arms) * 8
+
+
+def _changes(scenario: Scenario) -> float:
+    ramp = steps_per_ramp(scenario)
+    steps = sum(ramp if change.over_days else 1 for arm in scenario.arms for change in arm.changes)
+    return min(steps + scenario.days * (len(set(scenario.calendar.weekday_rates)) > 1), scenario.visitors)
+
+
+def _posts(scenario: Scenario, policy: Policy) -> float:
+    waits = len({scenario.window_days, *(arm.delay_days for arm in scenario.arms)} - {0})
+    return min(min(scenario.visitors / batch_size(scenario, policy), MOST_DELIVERIES) * waits, scenario.visitors)
+
+
+def _hourly_updates(scenario: Scenario, policy: Policy) -> float:
+    """Updates, counting at most one an hour."""
+    return min(scenario.visitors / batch_size(scenario, policy), scenario.days * 24, scenario.visitors)
 
 
 def bytes_needed(setups: Sequence[Setup], workers: int) -> int:

@@ -18,6 +18,7 @@ MOST_DELIVERIES = 20_000
 OWN_PERIOD_FROM = 100  # visitors an update; smaller batches share a period of an hour, or of...
 SHARED_PERIOD = 1000  # ...this many visitors
 FEWEST_RAMP_STEPS, MOST_RAMP_STEPS = 32, 1024
+RAMP_STEPS_IN_ALL = 50_000
 _NONE = np.zeros(0, np.int64)
 
 
@@ -115,14 +116,21 @@ class _Schedule:
         return self.updates_about_every(max(longest / DELIVERIES_PER_WAIT, self.scenario.days / MOST_DELIVERIES))
 
 
+def steps_per_ramp(scenario: Scenario) -> int:
+    """The most steps that one trend may take."""
+    ramps = sum(change.over_days > 0 for arm in scenario.arms for change in arm.changes)
+    return min(MOST_RAMP_STEPS, RAMP_STEPS_IN_ALL // max(ramps, 1))
+
+
 def _spans(scenario: Scenario) -> tuple[Visitors, NDArray[np.float64]]:
     """Where the world changes, and each arm's level until the next change. A trend moves about hourly."""
     calendar, weekdays = scenario.calendar, np.array(scenario.calendar.weekday_rates)
     days: list[Any] = [np.arange(scenario.days) if np.ptp(weekdays) else [0]]
+    most_steps = steps_per_ramp(scenario)
     for arm in scenario.arms:
         days.append([arm.starts_day, arm.ends_day or 0])
         for change in arm.changes:
-            steps = int(np.clip(change.over_days * 24, FEWEST_RAMP_STEPS, MOST_RAMP_STEPS))
+            steps = int(min(max(change.over_days * 24, FEWEST_RAMP_STEPS), most_steps))
             days.append(np.linspace(change.day, change.day + change.over_days, steps + 1))
     starts = np.unique(calendar.visitors_before(np.concatenate(days)))
     starts = starts[starts < scenario.visitors]

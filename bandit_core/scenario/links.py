@@ -8,10 +8,10 @@ import json
 import zlib
 
 from bandit_core.models import InputError
+from bandit_core.scenario.files import MOST_BYTES
 from bandit_core.scenario.model import Scenario
 
 PARAMETER = "s"
-MOST_UNPACKED_BYTES = 200_000
 
 
 def encode(scenario: Scenario) -> str:
@@ -23,11 +23,11 @@ def decode(token: str) -> Scenario:
     damaged = InputError("this link is damaged or was cut short. Ask for it to be sent again")
     unpacker = zlib.decompressobj()
     try:
-        content = unpacker.decompress(base64.urlsafe_b64decode(token + "=="), MOST_UNPACKED_BYTES + 1)
+        content = unpacker.decompress(base64.urlsafe_b64decode(token + "=="), MOST_BYTES + 1)
     except (ValueError, zlib.error):
         raise damaged from None
-    if len(content) > MOST_UNPACKED_BYTES:
-        raise InputError(f"this link unpacks to more than the {MOST_UNPACKED_BYTES:,} bytes allowed")
+    if len(content) > MOST_BYTES:
+        raise InputError(f"this link unpacks to more than the {MOST_BYTES:,} bytes allowed")
     if not unpacker.eof:
         raise damaged
     return Scenario.from_bytes(content)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bandit_core.engine.budget import bytes_needed, steps_per_run
+from bandit_core.engine.budget import bytes_needed, steps_per_run, timeline_bytes
 from bandit_core.engine.jobs import Task
 from bandit_core.limits import HOW_TO_RAISE, Limits
 from bandit_core.models import InputError
@@ -25,12 +25,19 @@ def check_job(tasks: Sequence[Task], reduce: str = "runs, visitors, arms or poli
     limits = Limits.current()
     steps = sum(steps_per_run(task.scenario, task.policy) * max(task.scenario.replications, 16) for task in tasks)
     _check(steps / limits.steps, "work", reduce)
+    _check_timelines(tasks)
     _check(bytes_needed([task.setup() for task in tasks], 2) / 1e6 / limits.job_megabytes, "memory", reduce)
 
 
 def check_live(scenario: Scenario) -> None:
     steps = sum(steps_per_run(scenario, policy) for policy in scenario.policies)
     _check(steps / Limits.current().live_steps, "work", "visitors, arms or policies, or update less often")
+    _check_timelines([Task(scenario, policy) for policy in scenario.policies])
+
+
+def _check_timelines(tasks: Sequence[Task]) -> None:
+    megabytes = sum(timeline_bytes(task.scenario, task.policy) for task in tasks) / 1e6
+    _check(megabytes / Limits.current().job_megabytes, "memory", "days, policies, trends or different delays")
 
 
 def _check(excess: float, what: str, reduce: str) -> None:

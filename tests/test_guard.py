@@ -1,0 +1,49 @@
+"""What a public server refuses, before it starts any work."""
+
+import pytest
+
+from bandit_core import InputError, Scenario
+from bandit_core.engine import timeline
+from bandit_core.engine.jobs import Task
+from bandit_core.scenario.files import presets
+from pages.components.guard import check_job, check_live
+from tests.building import scenario_of
+
+CENTURY_BY_THE_HOUR = {"visitors": 876_000, "traffic": {"per_day": 24}, "allocation": {"update_every": "hour"}}
+
+
+def tasks_of(scenario):
+    return [Task(scenario, policy) for policy in scenario.policies]
+
+
+@pytest.mark.parametrize("name", presets())
+def test_presets_are_within_the_limits(name):
+    check_job(tasks_of(Scenario.preset(name)))
+    check_live(Scenario.preset(name))
+
+
+@pytest.mark.parametrize(
+    ("policies", "settings", "message"),
+    [(1, {"visitors": 10**10}, "work.*Reduce .*visitors"), (12, CENTURY_BY_THE_HOUR, "memory.*Reduce days")],
+)
+def test_too_much_is_refused_before_anything_is_built(policies, settings, message, monkeypatch):
+    monkeypatch.delattr(timeline, "_Schedule")
+    scenario = scenario_of([0.1, 0.2], *["ucb1"] * policies, replications=1, **settings)
+    with pytest.raises(InputError, match=message):
+        check_job(tasks_of(scenario))
+    with pytest.raises(InputError, match=message):
+        check_live(scenario)
+
+
+def test_heavy_traffic_is_cheap_with_daily_updates():
+    daily = {"visitors": 10**9, "traffic": {"per_day": 10**7}, "allocation": {"update_every": "day"}}
+    check_job(tasks_of(scenario_of([0.1, 0.2], "thompson", **daily)))
+
+
+def test_thousands_of_trends_make_a_bounded_timeline():
+    arms = [
+        {"rate": 0.1, "changes": [{"day": 300 * i + k, "to": i / 100, "over_days": 200} for i in range(100)]}
+        for k in range(50)
+    ]
+    (task,) = tasks_of(scenario_of(arms, "ucb1", visitors=3 * 10**7))
+    assert len(task.setup().timeline.levels) < 60_000
