@@ -6,8 +6,11 @@ from pages.components import frame
 from pages.components.live import controls, details
 from pages.components.live.player import FRAME_SECONDS
 from pages.components.live.stage import Stage
+from pages.components.sidebar import arm_details
 
 player = controls.player_for(frame.scenario())
+if arm_details.is_open():
+    player.pause()  # the rerun at a run's end would close a cell that is being typed in
 if not player.is_playing:
     player.tick(0)
 was_moving = player.is_moving

@@ -106,13 +106,14 @@ def test_a_bad_entry_gets_a_message_and_the_rest_stays(page, server):
     assert [(arm.name, arm.rate) for arm in arms] == [("Ad A", 0.13), ("새 광고", 0.5), ("Ad C", 0.12)]
 
 
-def test_arm_details_outlast_the_end_of_the_run_behind_them(page, server):
-    page.goto(link(server, Scenario.preset("fading-winner").replace(visitors=15_000)))
+def test_arm_details_pause_the_run_and_join_the_scenario(page, server):
+    page.goto(link(server, Scenario.preset("fading-winner")))
     press(page, "Details")
     dialog = page.get_by_role("dialog")
     expect(dialog.get_by_test_id("stDataFrame")).to_have_count(2)
-    page.wait_for_timeout(500)
+    expect(page.get_by_text("Why that arm?")).to_be_attached()
     type_into(page, dialog.get_by_test_id("stDataFrame").first, 0.5, 1, "3")
-    expect(page.get_by_text("Final allocation")).to_be_attached()
+    expect(dialog.get_by_test_id("glide-cell-2-1")).to_have_text("3")
+    page.wait_for_timeout(500)
     press(page, "Apply")
     expect(page.get_by_text("Details set delays and changes.")).to_be_visible()

@@ -25,11 +25,14 @@ def _close() -> None:
     st.session_state.shows_details = False
 
 
+def is_open() -> bool:
+    return bool(st.session_state.get("shows_details"))
+
+
 def show() -> None:
-    """Remembering that it is open keeps its entries when the page reruns, as Live does at a run's end."""
     if session.problem():
         _close()
-    elif st.session_state.get("shows_details"):
+    elif is_open():
         _details(session.scenario())
 
 
