@@ -16,12 +16,20 @@ AWKWARD = scenario_of([0.07, 1 / 3, 1e-9], "ucb1", allocation={"update_every": 7
 
 
 def sidebar_alone():
+    """With everything unfolded, as AppTest can't click an expander."""
+    from unittest import mock
+
     import streamlit as st
 
     from pages.components import session, sidebar
 
+    def unfolded(*_, **__):
+        container = st.container()
+        container.open = True
+        return container
+
     session.follow_link("Live")
-    with st.sidebar:
+    with st.sidebar, mock.patch("streamlit.expander", unfolded):
         sidebar.show()
     session.write_link()
 
@@ -51,6 +59,7 @@ def messages(app):
 def test_a_scenario_passes_through_unchanged(scenario):
     app = opened(scenario)
     assert not app.exception
+    assert labelled(app.selectbox, "Policies update")
     assert app.session_state.scenario.to_dict() == scenario.to_dict()
 
 

@@ -62,4 +62,4 @@ def _change_reward() -> None:
         values = STARTING_VALUES | dict.fromkeys(("rate", "mean"), arm.get("rate", arm.get("mean")))
         kept = {name: value for name, value in arm.items() if name not in HEADINGS}
         arms.append(kept | {name: values[name] for name in REWARD_KEYS[reward]})
-    session.rebase(draft | {"reward": reward, "arms": arms})
+    session.rebase(draft | {"reward": reward, "arms": arms, "value_per_conversion": None})

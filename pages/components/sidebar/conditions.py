@@ -4,7 +4,7 @@ import streamlit as st
 
 from bandit_core.scenario import Stopping, Traffic
 from pages.components.session import Draft
-from pages.components.sidebar.inputs import choice, number, numbers, percent
+from pages.components.sidebar.inputs import choice, fold, number, numbers, percent
 
 UPDATES = {"visitor": "After every visitor", "hour": "Hourly", "day": "Daily", "week": "Weekly"}
 UPDATES["batch"] = "After a number of visitors"
@@ -17,7 +17,9 @@ RULES = {
 
 
 def edit(base: Draft) -> Draft:
-    with st.expander("Conditions", icon=":material/cloud:"):
+    if not (folded := fold("Conditions", "conditions", ":material/cloud:")):
+        return {}
+    with folded:
         edited = {"traffic": _traffic(base.get("traffic")), "allocation": _allocation(base["allocation"])}
         edited |= {"feedback": _feedback(base["feedback"]), "stopping": _stopping(base.get("stopping"))}
         value = None

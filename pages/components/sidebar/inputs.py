@@ -8,8 +8,20 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from pages.components.session import Draft, key
+
+
+def fold(label: str, name: str, icon: str | None = None) -> DeltaGenerator | None:
+    """An expander to fill, or None until it is first opened: drawing folded inputs would double the page's load time.
+
+    It then stays filled, so that an entry made just as it closes still arrives.
+    """
+    expander = st.expander(label, icon=icon, key=f"fold-{name}", on_change="rerun")
+    if expander.open:
+        st.session_state[key(f"opened-{name}")] = True
+    return expander if key(f"opened-{name}") in st.session_state else None
 
 
 def to_percent(share: float | None) -> float | None:

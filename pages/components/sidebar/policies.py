@@ -9,7 +9,7 @@ from bandit_core.policies import Policy, catalogue
 from pages.components import session
 from pages.components.session import Draft, key
 from pages.components.sidebar.conditions import RULES
-from pages.components.sidebar.inputs import choice, number, numbers, percent
+from pages.components.sidebar.inputs import choice, fold, number, numbers, percent
 from pages.components.text import plain
 
 
@@ -54,8 +54,10 @@ def _edit_one(kind: type[Policy], entry: Draft, place: int) -> Draft:
     def name_of(setting: str) -> str:
         return f"policy-{st.session_state.get('policy_revision')}-{place}-{setting}"
 
+    if not (folded := fold(plain(entry.get("label") or kind.title), name_of("inputs"))):
+        return entry
     edited: Draft = {"kind": kind.kind}
-    with st.expander(plain(entry.get("label") or kind.title)):
+    with folded:
         st.caption(plain(kind.idea()))
         for name, field in kind.parameters().items():
             edited[name] = number(

@@ -6,6 +6,7 @@ from bandit_core.models import InputError
 from bandit_core.scenario import Scenario
 from pages.components import session, text
 from pages.components.session import key
+from pages.components.sidebar.inputs import fold
 
 PYTHON = """\
 from bandit_core import Scenario, simulate
@@ -16,7 +17,9 @@ print(simulate(scenario).summary())
 
 
 def show(scenario: Scenario) -> None:
-    with st.expander("Share, save and open", icon=":material/share:"):
+    if not (folded := fold("Share, save and open", "sharing", ":material/share:")):
+        return
+    with folded:
         st.caption("To share this, copy the address bar. It holds the whole scenario, and gives the same numbers.")
         st.download_button(
             "Download scenario.toml", scenario.to_toml, "scenario.toml", icon=":material/download:", on_click="ignore"
