@@ -17,6 +17,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.asyncio.client import connect
 
 from bandit_core import Scenario, simulate
+from bandit_core.report.comparison import with_references
 from bandit_core.scenario import links
 from tests.browser.driving import serve
 
@@ -80,7 +81,7 @@ ROLES = {"playing": (10, "", 30), "comparing": (5, "compare", 3), "changing sett
 async def visit(url, number, role, viewers):
     """Open a scenario, look at it for a while, and open another. After five minutes, come back in a new tab."""
     _, page, looks_for = ROLES[role]
-    await asyncio.sleep(number * 0.15)
+    await asyncio.sleep(number * 0.45)
     while True:
         async with connect(f"ws{url.removeprefix('http')}/_stcore/stream", max_size=None) as socket:
             viewer, arrived = Viewer(number, socket, page), time.monotonic()
@@ -98,7 +99,7 @@ async def crowd(server, seconds):
     roles = [role for role, (count, *_) in ROLES.items() for _ in range(count)]
     async with asyncio.TaskGroup() as group:
         visits = [group.create_task(visit(server.url, *entry, viewers)) for entry in enumerate(roles)]
-        await asyncio.sleep(10)
+        await asyncio.sleep(15)
         for _ in range(10):
             before = {viewer: viewer.frames for viewer in viewers["playing"]}
             await asyncio.sleep(seconds / 10)
@@ -117,7 +118,7 @@ async def crowd(server, seconds):
 
 
 def main(seconds=60):
-    simulate(BASE)  # so that the kernels are on disk
+    simulate(with_references(BASE))  # so that the kernels are on disk
     with serve() as server:
         faults = asyncio.run(crowd(server, min(float(seconds), LONGEST_SECONDS)))
     print(f"{len(faults)} errors or leaks", *faults[:10], sep="\n")

@@ -6,6 +6,7 @@ from pages.components import frame
 from pages.components.live import controls, details
 from pages.components.live.player import FRAME_SECONDS
 from pages.components.live.stage import Stage
+from pages.components.turns import frame_turn
 from pages.components.sidebar import arm_details
 
 player = controls.player_for(frame.scenario())
@@ -24,9 +25,10 @@ def stream() -> None:
     player.tick(speed)
     if player.is_moving != was_moving:
         st.rerun()  # to swap the buttons, and to start or stop the clock
-    stage.fill()
+    with frame_turn():
+        stage.fill()
 
 
 stream()
-st.fragment(details.show, run_every=2 if was_moving else None)(player)
+st.fragment(frame_turn()(details.show), run_every=3 if was_moving else None)(player)
 st.page_link(frame.COMPARE, label="One run is luck. Compare many runs", icon=":material/arrow_forward:")

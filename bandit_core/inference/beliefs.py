@@ -55,7 +55,9 @@ def quantile(posterior: Posterior, level: Any) -> Floats:
 
 
 def interval(posterior: Posterior, confidence: float = 0.95) -> tuple[Floats, Floats]:
-    return quantile(posterior, (1 - confidence) / 2), quantile(posterior, (1 + confidence) / 2)
+    tails = np.array([1 - confidence, 1 + confidence]) / 2
+    low, high = quantile(posterior, tails.reshape(2, *[1] * np.ndim(posterior.a)))
+    return low, high
 
 
 def density(posterior: Posterior, values: Floats) -> Floats:

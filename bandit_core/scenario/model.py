@@ -139,6 +139,8 @@ class Scenario(Model):
         return labels
 
     def _describe(self, policy: Policy) -> str:
+        if sum(other.kind == policy.kind for other in self.policies) == 1:
+            return policy.title
         own, *twins = (_flattened(p) for p in (policy, *self.policies) if p.kind == policy.kind)
         differences = [f"{key} {text}" for key, text in own.items() if any(t.get(key) != text for t in twins)]
         return f"{policy.title} ({', '.join(differences)})" if differences else policy.title

@@ -13,6 +13,7 @@ from bandit_core.report.verdict import verdict
 from bandit_core.report.wording import number
 from bandit_core.scenario import Scenario, links
 from pages.components import frame, results, text
+from pages.components.turns import take_turn
 
 _BANDS: dict[charts.Band, str] = {"spread": "Spread of runs", "error": "Error of the mean"}
 
@@ -31,9 +32,10 @@ def run(scenario: Scenario) -> tuple[Comparison, DeltaGenerator]:
         entries = entries_of(scenario, outcomes[: len(scenario.policies)])
         done = sum(entry.outcome.runs for entry in entries)
         if done > shown:
-            slot, shown, chart = slot or body.empty(), done, charts.regret(scenario, entries)
-            chart.figure.layout.title.text = f"So far: {done:,} of {total:,} runs"
-            with slot:
+            slot, shown = slot or body.empty(), done
+            with take_turn(), slot:
+                chart = charts.regret(scenario, entries)
+                chart.figure.layout.title.text = f"So far: {done:,} of {total:,} runs"
                 _draw(chart)
 
     with progress:
@@ -41,6 +43,7 @@ def run(scenario: Scenario) -> tuple[Comparison, DeltaGenerator]:
     return Comparison(scenario, outcomes), (slot or body).container()
 
 
+@take_turn()
 def show_verdict(comparison: Comparison) -> None:
     said = verdict(comparison)
     st.html(document.verdict_html(said))
@@ -59,13 +62,15 @@ def show_charts(comparison: Comparison) -> None:
         persist_state="session",
         help="The spread is what one experiment may bring. The error is how well the average is known.",
     )
-    first, *others = charts.all_of(comparison.scenario, comparison.own, band)
-    _draw(first)
-    with st.grid(2, min_column_width=380, gap="medium"):
+    with take_turn():
+        first, *others = charts.all_of(comparison.scenario, comparison.own, band)
+        _draw(first)
+    with take_turn(), st.grid(2, min_column_width=380, gap="medium"):
         for chart in others:
             _draw(chart)
 
 
+@take_turn()
 def show_league(comparison: Comparison) -> None:
     st.subheader("League table", anchor=False)
     text.table(league.table(comparison), "The policies, from the least regret to the most")

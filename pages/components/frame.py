@@ -7,6 +7,7 @@ import streamlit as st
 from bandit_core.models import InputError
 from bandit_core.scenario import Scenario
 from pages.components import session, sidebar, text
+from pages.components.turns import take_turn
 
 LIVE, COMPARE, PLAN, TUNE, YOUR_DATA, LEARN = (
     f"pages/{name}.py" for name in ("live", "compare", "plan", "tune", "your_data", "learn")
@@ -38,7 +39,7 @@ def run() -> None:
         text.error(error, "This link can't be opened.")
         st.button("Start from the default scenario", type="primary", on_click=session.discard_link)
         return
-    with st.sidebar:
+    with take_turn(), st.sidebar:
         sidebar.show()
     session.write_link()
     try:

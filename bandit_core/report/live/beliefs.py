@@ -82,14 +82,13 @@ def _datasets(
     scenario: Scenario, lanes: Sequence[_Lane], axis: tuple[float, float], with_draws: bool
 ) -> dict[str, list[Columns]]:
     left, right = axis
-    data: dict[str, list[Columns]] = {name: [] for name in ("floors", "curves", "truths", "draws", "names", "titles")}
+    data: dict[str, list[Columns]] = {name: [] for name in ("curves", "truths", "draws", "names", "titles")}
     for place, lane in enumerate(lanes):
         floor, arms = place + 0.97, {name: rows[lane.arms] for name, rows in arm_columns(scenario, place).items()}
         x, heights = _curves(lane, left, right)
         y = floor - heights * (0.86 - TITLE_ROOM)
         colours, peaks = arms["colour"][:, 0], (np.arange(len(x)), heights.argmax(axis=1))
-        data["floors"].append({"x": left, "x2": right, "y": floor})
-        data["titles"].append({"y": float(place), "text": lane.label})
+        data["titles"].append({"y": place, "text": lane.label, "x": left, "x2": right, "floor": floor})
         data["curves"].append({"x": x, "y": y, "y2": floor} | arms)
         seen = (left <= lane.truth) & (lane.truth <= right)
         data["truths"].append({"x": lane.truth[seen], "y": floor, "y2": place + 0.42, "colour": colours[seen]})

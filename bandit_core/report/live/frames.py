@@ -18,6 +18,7 @@ from bandit_core.scenario import Scenario
 Columns = dict[str, Any]
 TITLE_ROOM = 0.22  # the top of each lane
 _POINTS = 64
+_NO_ROWS = pa.table({"x": pa.array([], pa.float64())})
 
 
 def with_data(spec: Spec, **datasets: Sequence[Columns]) -> Spec:
@@ -27,10 +28,17 @@ def with_data(spec: Spec, **datasets: Sequence[Columns]) -> Spec:
 
 def _table(parts: Sequence[Columns]) -> Any:
     if not parts:
-        return pa.table({"x": pa.array([], pa.float64())})
-    shaped = [np.broadcast_arrays(*part.values()) for part in parts]
-    columns = zip(parts[0], zip(*shaped, strict=True), strict=True)
-    return pa.table({name: np.concatenate([piece.ravel() for piece in pieces]) for name, pieces in columns})
+        return _NO_ROWS
+    shapes = [np.broadcast(*part.values()) for part in parts]
+    columns = []
+    for name, first in parts[0].items():
+        is_text = np.asarray(first).dtype.kind in "OU"
+        column, start = np.empty(sum(shape.size for shape in shapes), object if is_text else float), 0
+        for part, shape in zip(parts, shapes, strict=True):
+            column[start : start + shape.size].reshape(shape.shape)[...] = part[name]
+            start += shape.size
+        columns.append(pa.array(column, pa.string() if is_text else pa.float64()))
+    return pa.Table.from_arrays(columns, list(parts[0]))
 
 
 def arm_columns(scenario: Scenario, lane: int) -> Columns:
@@ -39,7 +47,7 @@ def arm_columns(scenario: Scenario, lane: int) -> Columns:
     return {
         "name": np.array([[arm.name] for arm in scenario.arms], object),
         "colour": np.array([[arm_colour(k)] for k in range(count)], object),
-        "series": (lane * count + np.arange(count, dtype=np.int32))[:, None],
+        "series": (lane * count + np.arange(count))[:, None],
     }
 
 

@@ -20,8 +20,8 @@ def _x(title: str, format: str = ",~r") -> alt.X:
     return alt.X("x:Q", title=title, scale=alt.Scale(nice=False, zero=False), axis=axis)
 
 
-def _lane_y(lanes: int) -> alt.Y:
-    return alt.Y("y:Q", scale=alt.Scale(domain=[lanes, 0], nice=False), axis=None)
+def _lane_y(lanes: int, field: str = "y") -> alt.Y:
+    return alt.Y(f"{field}:Q", scale=alt.Scale(domain=[lanes, 0], nice=False), axis=None)
 
 
 def _lane_titles(lanes: int) -> Any:
@@ -52,7 +52,7 @@ def densities(lanes: int, title: str, is_rate: bool) -> Spec:
     x, y = _x(title, ".6~p" if is_rate else ",.8~r"), _lane_y(lanes)
     curves = _layer("curves").encode(x, y, _COLOUR, detail="series:N")
     return _finished(
-        _layer("floors").mark_rule(color=NEUTRAL, opacity=0.4, aria=False).encode(x, y, x2="x2:Q"),
+        _layer("titles").mark_rule(color=NEUTRAL, opacity=0.4, aria=False).encode(x, _lane_y(lanes, "floor"), x2="x2:Q"),
         curves.mark_area(opacity=0.28, aria=False).encode(y2="y2:Q", tooltip="name:N"),
         curves.mark_line(strokeWidth=1.5, aria=False),
         _layer("truths").mark_rule(strokeDash=[3, 2], strokeWidth=1.5).encode(x, y, _COLOUR, y2="y2:Q"),

@@ -1,6 +1,6 @@
 """Below the streaming charts: where the traffic went, and what each policy knows of each arm."""
 
-import pandas as pd
+import pyarrow as pa
 import streamlit as st
 
 from bandit_core.report.live import beliefs, frames
@@ -15,8 +15,8 @@ def show(player: Player) -> None:
     draw(st.container(), frames.totals(scenario, runs), 46 * len(runs), "Each policy's visitors so far, split by arm")
     st.subheader("Arm by arm", anchor=False)
     named = zip(scenario.labels, runs, strict=True)
-    table = pd.concat(pd.DataFrame({"Policy": label} | beliefs.table(scenario, run)) for label, run in named)
-    st.dataframe(table, hide_index=True, alt="What each policy knows of each arm")
+    tables = (pa.table({"Policy": [label] * len(scenario.arms)} | beliefs.table(scenario, run)) for label, run in named)
+    st.dataframe(pa.concat_tables(tables), hide_index=True, alt="What each policy knows of each arm")
     st.caption(
         f"Visitors and {units(scenario.reward).reward} are all that were served. The estimates use what the policy "
         "has heard of and still remembers. A chance of being best is a belief, not proof: Plan shows the difference."
