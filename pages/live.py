@@ -1,13 +1,18 @@
 """Live: what does each policy do, visitor by visitor, and why?"""
 
+import itertools
+import time
+
 import streamlit as st
 
 from pages.components import frame
 from pages.components.live import controls, details
 from pages.components.live.player import FRAME_SECONDS
 from pages.components.live.stage import Stage
-from pages.components.turns import frame_turn
 from pages.components.sidebar import arm_details
+from pages.components.turns import frame_turn
+
+FRAMES_A_RUN = 4  # starting a fragment costs the server nearly as much as drawing a frame
 
 player = controls.player_for(frame.scenario())
 if arm_details.is_open():
@@ -18,15 +23,19 @@ was_moving = player.is_moving
 with st.container(gap="xsmall"):
     speed = controls.buttons(player)
     stage = Stage(player)
+reruns = itertools.count()
 
 
-@st.fragment(run_every=FRAME_SECONDS if was_moving else None)
+@st.fragment(run_every=FRAMES_A_RUN * FRAME_SECONDS if was_moving else None)
 def stream() -> None:
-    player.tick(speed)
-    if player.is_moving != was_moving:
-        st.rerun()  # to swap the buttons, and to start or stop the clock
-    with frame_turn():
-        stage.fill()
+    start = time.monotonic()
+    for place in range(FRAMES_A_RUN if next(reruns) else 1):  # the first run holds up the rest of the page
+        time.sleep(max(start + place * FRAME_SECONDS - time.monotonic(), 0))
+        player.tick(speed)
+        if player.is_moving != was_moving:
+            st.rerun()  # to swap the buttons, and to start or stop the clock
+        with frame_turn():
+            stage.fill()
 
 
 stream()

@@ -12,6 +12,8 @@ from bandit_core.engine.jobs import CORES, Job, Task
 from bandit_core.engine.outcome import Outcome
 from pages.components.guard import check_job
 
+_pools: set[Executor] = set()
+
 
 def run_job(
     tasks: Sequence[Task], on_partial: Callable[[Job], None] | None = None, *, abreast: bool = True
@@ -37,9 +39,16 @@ def run_job(
 
 @contextmanager
 def _in_the_background() -> Iterator[Executor]:
-    """Threads that give way to those that draw pages. Only Linux has a priority for each thread."""
-    threads = ThreadPoolExecutor(CORES, initializer=(lambda: os.nice(10)) if sys.platform == "linux" else None)
+    """A job's share of the cores, as threads that give way to those that draw pages."""
+    threads = ThreadPoolExecutor(max(CORES // (len(_pools) + 1), 1), initializer=_give_way)
+    _pools.add(threads)
     try:
         yield threads
     finally:
+        _pools.discard(threads)
         threads.shutdown(wait=False)
+
+
+def _give_way() -> None:
+    if sys.platform == "linux":  # elsewhere, a priority belongs to the whole process
+        os.nice(10)

@@ -30,4 +30,4 @@ def frame_turn() -> Iterator[None]:
     with take_turn():
         waited = time.monotonic() - asked
         yield
-    time.sleep(_SENDING_SECONDS + min(waited, 0.1))
+    time.sleep(_SENDING_SECONDS)

@@ -52,7 +52,9 @@ def densities(lanes: int, title: str, is_rate: bool) -> Spec:
     x, y = _x(title, ".6~p" if is_rate else ",.8~r"), _lane_y(lanes)
     curves = _layer("curves").encode(x, y, _COLOUR, detail="series:N")
     return _finished(
-        _layer("titles").mark_rule(color=NEUTRAL, opacity=0.4, aria=False).encode(x, _lane_y(lanes, "floor"), x2="x2:Q"),
+        _layer("titles")
+        .mark_rule(color=NEUTRAL, opacity=0.4, aria=False)
+        .encode(x, _lane_y(lanes, "floor"), x2="x2:Q"),
         curves.mark_area(opacity=0.28, aria=False).encode(y2="y2:Q", tooltip="name:N"),
         curves.mark_line(strokeWidth=1.5, aria=False),
         _layer("truths").mark_rule(strokeDash=[3, 2], strokeWidth=1.5).encode(x, y, _COLOUR, y2="y2:Q"),
