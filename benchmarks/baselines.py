@@ -48,10 +48,13 @@ def _ucb1(rates, runs, random):
     for _ in range(runs):
         shown, converted, means, widths = np.zeros((4, len(rates)))
         for visitor in range(VISITORS):
-            arm, top, doubt = visitor, -1.0, math.sqrt(2 * math.log(visitor + 1))
-            for rival in range(len(rates) if visitor >= len(rates) else 0):
-                if (bound := means[rival] + doubt * widths[rival]) > top:
-                    arm, top = rival, bound
+            arm, top = visitor, -1.0
+            if visitor >= len(rates):
+                doubt = math.sqrt(2 * math.log(visitor))
+                for rival in range(len(rates)):
+                    bound = means[rival] + doubt * widths[rival]
+                    if bound > top:
+                        arm, top = rival, bound
             shown[arm] += 1
             converted[arm] += random.random() < rates[arm]
             means[arm], widths[arm] = converted[arm] / shown[arm], 1 / math.sqrt(shown[arm])
@@ -111,7 +114,12 @@ BASELINES = {  # each with the number of runs that suits it
 }
 
 
-def decisions_per_second(kind, arms):
-    """Per CPU-second, on conversion arms with an update after every visitor."""
+def baseline(kind, arms):
+    """Some work on conversion arms with an update after every visitor, and the decisions that it makes."""
     (simulate, runs), random = BASELINES[kind], np.random.Generator(np.random.SFC64(0))
-    return runs * VISITORS / fastest(lambda: simulate(np.array(RATES[arms]), runs, random))[0].cpu
+    return lambda: simulate(np.array(RATES[arms]), runs, random), runs * VISITORS
+
+
+def decisions_per_second(kind, arms):
+    work, decisions = baseline(kind, arms)
+    return decisions / fastest(work)[0].cpu

@@ -4,15 +4,17 @@ from functools import partial
 
 from bandit_core import InputError, simulate
 from bandit_core.policies import catalogue
-from benchmarks.baselines import BASELINES, RATES, decisions_per_second
+from benchmarks.baselines import BASELINES, RATES, baseline
 from benchmarks.timing import fastest
 from tests.building import DAILY, scenario_of
 
+REPEATS = {"epsilon-greedy": 15, "ucb1": 15}  # their tries are short, and so the noisiest
 
-def speed(arms, policy, repeats=2, **settings):
+
+def speed(arms, policy, **settings):
     """Millions of decisions per CPU-second, with curves recorded."""
     scenario = scenario_of(arms, policy, **settings)
-    seconds = fastest(lambda: simulate(scenario, workers=1), repeats=repeats)[0].cpu
+    seconds = fastest(lambda: simulate(scenario, workers=1), repeats=2)[0].cpu
     return scenario.visitors * scenario.replications / seconds / 1e6
 
 
@@ -20,7 +22,9 @@ def against_baselines():
     print("Million decisions per CPU-second: engine / baseline")
     for kind in BASELINES:
         for arms, rates in RATES.items():
-            ours, theirs = speed(rates, kind, 5), decisions_per_second(kind, arms) / 1e6
+            scenario, (work, decisions) = scenario_of(rates, kind), baseline(kind, arms)
+            engine, other = fastest(partial(simulate, scenario, 1), work, repeats=REPEATS.get(kind, 3))
+            ours, theirs = scenario.visitors * scenario.replications / engine.cpu / 1e6, decisions / other.cpu / 1e6
             print(f"  {kind:15}{arms:3} arms {ours:7.1f} / {theirs:5.2f} = {ours / theirs:5.1f}×", flush=True)
 
 

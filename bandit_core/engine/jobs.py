@@ -24,7 +24,7 @@ from bandit_core.scenario import Scenario
 
 CORES: int = numba.config.NUMBA_DEFAULT_NUM_THREADS  # those that this process may use
 CURVE_POINTS = 100
-_STEPS_PER_SLICE = 2**16  # times arms, between looks at the cancel flag: a few dozen milliseconds
+_STEPS_PER_SLICE = 2**17  # times arms, between looks at the cancel flag: at most about a tenth of a second
 _STEPS_PER_PARCEL = 10**8  # sent to another process at a time: enough to dwarf the cost of sending
 
 

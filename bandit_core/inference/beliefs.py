@@ -13,6 +13,7 @@ from bandit_core.numerics.posterior import (
     CONVERSION,
     NORMAL,
     Evidence,
+    Pooled,
     Posterior,
     mean_of,
     pool,
@@ -34,10 +35,11 @@ def posteriors(
     family: int, n: Floats, total: Floats, squares: Floats, wins: Floats, prior: tuple[float, float] = (1, 1)
 ) -> Posterior:
     """One posterior an arm, from tallies whose first axis is the arm."""
-    scatter = scatter_of(n, total, squares)
-    all_n, all_total = n.sum(axis=0), total.sum(axis=0)
-    together = Evidence(all_n, all_total, scatter_of(all_n, all_total, squares.sum(axis=0)), wins.sum(axis=0))
-    pooled = pool(together, scatter.sum(axis=0), (n > 0).sum(axis=0))
+    scatter, pooled = 0, Pooled(0, 0, 0)
+    if family != CONVERSION:  # which needs no scale
+        scatter, all_n, all_total = scatter_of(n, total, squares), n.sum(axis=0), total.sum(axis=0)
+        together = Evidence(all_n, all_total, scatter_of(all_n, all_total, squares.sum(axis=0)), wins.sum(axis=0))
+        pooled = pool(together, np.sum(scatter, axis=0), (n > 0).sum(axis=0))
     _, *numbers = posterior_of(family, Evidence(n, total, scatter, wins), pooled, *prior)
     return Posterior(family, *np.broadcast_arrays(*numbers))
 

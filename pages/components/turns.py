@@ -26,8 +26,6 @@ def take_turn() -> Iterator[None]:
 @contextmanager
 def frame_turn() -> Iterator[None]:
     """Also let the frame be sent, as Streamlit drops it if the fragment's next run starts first."""
-    asked = time.monotonic()
     with take_turn():
-        waited = time.monotonic() - asked
         yield
     time.sleep(_SENDING_SECONDS)
