@@ -30,8 +30,8 @@ def against_baselines():
 
 def two_workers():
     for kind in ("epsilon-greedy", "ucb1", "thompson"):
-        scenario = scenario_of(RATES[3], kind, replications=4096)
-        one, two = fastest(partial(simulate, scenario, 1), partial(simulate, scenario, 2), repeats=5)
+        scenario = scenario_of(RATES[3], kind, replications=16_384)
+        one, two = fastest(partial(simulate, scenario, 1), partial(simulate, scenario, 2), repeats=3)
         print(f"Two workers against one, {kind}: {one.wall / two.wall:.2f}×")
 
 
