@@ -60,7 +60,7 @@ class Scenario(Model):
     @classmethod
     def from_dict(cls, settings: Any) -> Self:
         version = settings.get("version", VERSION) if isinstance(settings, Mapping) else VERSION
-        if version != VERSION:
+        if version not in (VERSION, str(VERSION)):
             raise InputError(f"this release reads version {VERSION} only. Is there a newer one?", ("version",))
         try:
             return cls.model_validate(settings)

@@ -57,7 +57,7 @@ def _truth(run: LiveRun) -> Floats:
     arms = run.setup.arms
     if run.t == 0 or not _has_threshold(run):
         return truth if run.t else np.full_like(truth, np.nan)
-    threshold, sd = run.setup.policy.success_threshold or 0, np.maximum(arms["sd"], 1e-300)
+    threshold, sd = run.setup.policy.success_threshold or 0, np.maximum(arms["sd"], 1e-100)
     if run.setup.scenario.reward == "normal":
         return np.asarray(np.where(arms["sd"] > 0, special.ndtr((truth - threshold) / sd), truth >= threshold))
     if threshold <= 0:
