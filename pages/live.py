@@ -39,5 +39,5 @@ def stream() -> None:
 
 
 stream()
-st.fragment(frame_turn()(details.show), run_every=3 if was_moving else None)(player)
+st.fragment(details.show, run_every=3 if was_moving else None)(player)
 st.page_link(frame.COMPARE, label="One run is luck. Compare many runs", icon=":material/arrow_forward:")

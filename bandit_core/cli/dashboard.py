@@ -22,6 +22,8 @@ def app(
     """Serve the dashboard."""
     from streamlit.web import cli
 
+    import bandit_core.report.live.beliefs  # noqa: F401  (slow, so before the browser opens on a blank page)
+
     os.environ[SCALE_VARIABLE] = str(limits)
     package = Path(__file__).parents[1]
     folder = package / "dashboard" if (package / "dashboard" / "app.py").exists() else package.parent

@@ -7,17 +7,20 @@ from bandit_core.report.live import beliefs, frames
 from bandit_core.report.wording import units
 from pages.components.live.player import Player
 from pages.components.live.stage import draw
+from pages.components.turns import frame_turn
 
 
 def show(player: Player) -> None:
     scenario, runs = player.scenario, player.runs
-    st.subheader("Final allocation" if player.is_finished else "Allocation so far", anchor=False)
-    draw(st.container(), frames.totals(scenario, runs), 46 * len(runs), "Each policy's visitors so far, split by arm")
-    st.subheader("Arm by arm", anchor=False)
+    # Not in our turn: the first table waits for a kernel, and other viewers would wait with it.
     named = zip(scenario.labels, runs, strict=True)
-    tables = (pa.table({"Policy": [label] * len(scenario.arms)} | beliefs.table(scenario, run)) for label, run in named)
-    st.dataframe(pa.concat_tables(tables), hide_index=True, alt="What each policy knows of each arm")
-    st.caption(
-        f"Visitors and {units(scenario.reward).reward} are all that were served. The estimates use what the policy "
-        "has heard of and still remembers. A chance of being best is a belief, not proof: Plan shows the difference."
-    )
+    tables = [pa.table({"Policy": [label] * len(scenario.arms)} | beliefs.table(scenario, run)) for label, run in named]
+    with frame_turn():
+        st.subheader("Final allocation" if player.is_finished else "Allocation so far", anchor=False)
+        draw(st.container(), frames.totals(scenario, runs), 46 * len(runs), "Each policy's visitors so far, by arm")
+        st.subheader("Arm by arm", anchor=False)
+        st.dataframe(pa.concat_tables(tables), hide_index=True, alt="What each policy knows of each arm")
+        st.caption(
+            f"Visitors and {units(scenario.reward).reward} are all that were served. Estimates use what the policy "
+            "has heard of and remembers. A chance of being best is a belief, not proof: Plan shows the difference."
+        )
