@@ -7,12 +7,10 @@ import streamlit as st
 
 from pages.components import frame
 from pages.components.live import controls, details
-from pages.components.live.player import FRAME_SECONDS
+from pages.components.live.player import BURST_SECONDS
 from pages.components.live.stage import Stage
 from pages.components.sidebar import arm_details
 from pages.components.turns import frame_turn
-
-FRAMES_A_RUN = 4  # starting a fragment costs the server nearly as much as drawing a frame
 
 player = controls.player_for(frame.scenario())
 if arm_details.is_open():
@@ -26,11 +24,12 @@ with st.container(gap="xsmall"):
 reruns = itertools.count()
 
 
-@st.fragment(run_every=FRAMES_A_RUN * FRAME_SECONDS if was_moving else None)
+@st.fragment(run_every=BURST_SECONDS if was_moving else None)
 def stream() -> None:
     start = time.monotonic()
-    for place in range(FRAMES_A_RUN if next(reruns) else 1):  # the first run holds up the rest of the page
-        time.sleep(max(start + place * FRAME_SECONDS - time.monotonic(), 0))
+    frames = player.frames_a_burst if next(reruns) else 1  # the first run holds up the rest of the page
+    for place in range(frames):
+        time.sleep(max(start + BURST_SECONDS * place / frames - time.monotonic(), 0))
         player.tick(speed)
         if player.is_moving != was_moving:
             st.rerun()  # to swap the buttons, and to start or stop the clock

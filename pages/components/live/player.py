@@ -8,8 +8,10 @@ from bandit_core.engine.live import LiveRun
 from bandit_core.engine.timeline import batch_size, draws_whole_batches, visitors_per_step
 from bandit_core.scenario import Scenario
 
-FRAME_SECONDS = 0.1
-_WORK_SECONDS = 0.06  # a long jump is spread over frames, so the page never stops answering
+# Starting a fragment costs the server nearly as much as drawing a frame, so each start draws a burst of them.
+BURST_SECONDS, MOST_FRAMES_A_BURST = 0.4, 4
+_CURVES_A_BURST = 120  # about what a browser draws in that time
+_WORKING_SHARE = 0.7  # of a frame's time. A long jump is spread over frames, so the page never stops answering
 
 
 class Player:
@@ -36,6 +38,11 @@ class Player:
     @property
     def is_moving(self) -> bool:
         return self.is_playing or self._reached != int(self._target)
+
+    @property
+    def frames_a_burst(self) -> int:
+        affordable = _CURVES_A_BURST // (len(self.scenario.arms) * len(self.runs))
+        return min(max(affordable, 1), MOST_FRAMES_A_BURST) if self.is_playing else 1
 
     def play(self) -> None:
         self.go_to(0 if self.is_finished else self.t, playing=True)
@@ -64,7 +71,7 @@ class Player:
                 arrived = speed * self._visitors_a_second() * min(now - self._last_frame, 0.5)
                 self._target = min(self._target + arrived, self.scenario.visitors)
             self._last_frame = now
-            self._catch_up(now + _WORK_SECONDS)
+            self._catch_up(now + _WORKING_SHARE * BURST_SECONDS / self.frames_a_burst)
             self.is_playing = self.is_playing and not self.is_finished
 
     def _visitors_a_second(self) -> float:

@@ -14,7 +14,7 @@ from pages.components.live import controls
 from pages.components.live.player import Player
 from pages.components.text import plain, swatch
 
-MOST_ARMS_IN_LEGEND = 12
+MOST_ARMS_IN_LEGEND = 10
 _AXIS_HEIGHT = 36
 _TRAFFIC_HELP = "Each policy's traffic, from 0 to 100%, split by arm. Dashed lines mark changes to the arms."
 _POSTERIOR_HELP = (
@@ -88,8 +88,8 @@ def _heading(title: str, help: str, views: list[str]) -> str:
 def _legend(scenario: Scenario) -> str:
     entries = [swatch(arm_colour(k), arm.name) for k, arm in enumerate(scenario.arms[:MOST_ARMS_IN_LEGEND])]
     if unlisted := len(scenario.arms) - len(entries):
-        entries.append(f"and {unlisted} more: point at a band for its name")
-    entries.append("┊ true value")
+        entries.append(f"and {unlisted} more")
+    entries.append("┊&nbsp;true&nbsp;value")
     for day, words in frames.world_changes(scenario)[:3]:
         visitor = scenario.calendar.visitors_before(day)
         when = f"day {number(day)}" if counts_in_days(scenario) else f"visitor {visitor:,}"
@@ -105,7 +105,7 @@ def _scores(player: Player) -> str:
         lines = [f"<b>{swatch(policy_colour(place), label)}</b> &nbsp;{html.escape(reasons.score_line(run))}"]
         if not player.is_moving:
             sentence, figures = reasons.reason(run)
-            listed = " &ensp;".join(swatch(arm_colour(k), f"{arms[k].name} {figure}") for k, figure in figures)
+            listed = " &ensp;".join(swatch(arm_colour(k), f"{arms[k].name}: {figure}") for k, figure in figures)
             lines += [f"<small>{part}</small>" for part in (html.escape(sentence), listed) if part]
         blocks.append(f'<p style="line-height:1.3;margin-bottom:0.7em">{"<br>".join(lines)}</p>')
     return "".join(blocks)

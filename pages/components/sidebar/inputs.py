@@ -25,7 +25,7 @@ def fold(label: str, name: str, icon: str | None = None) -> DeltaGenerator | Non
 
 
 def to_percent(share: float | None) -> float | None:
-    return None if share is None else float(Decimal(str(share)) * 100)
+    return None if share is None else float(f"{share * 100:.10g}")
 
 
 def from_percent(shown: float | None, original: float | None = None) -> float | None:
