@@ -14,9 +14,7 @@ def app(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="By default 8501, or the next free.")] = None,
     address: Annotated[str, typer.Option(help="0.0.0.0 lets other machines in.")] = "127.0.0.1",
     browser: Annotated[bool, typer.Option(help="Open the dashboard in a browser.")] = True,
-    limits: Annotated[
-        int, typer.Option(min=1, envvar=SCALE_VARIABLE, help="Multiply the limits on work and uploads.")
-    ] = 1,
+    limits: Annotated[int | None, typer.Option(min=1, help="Multiply the limits on work and uploads.")] = None,
     plugins: Plugins = None,
 ) -> None:
     """Serve the dashboard."""
@@ -24,7 +22,8 @@ def app(
 
     import bandit_core.report.live.beliefs  # noqa: F401  (slow, so before the browser opens on a blank page)
 
-    os.environ[SCALE_VARIABLE] = str(limits)
+    if limits:
+        os.environ[SCALE_VARIABLE] = str(limits)
     package = Path(__file__).parents[1]
     folder = package / "dashboard" if (package / "dashboard" / "app.py").exists() else package.parent
     options = {
