@@ -62,7 +62,7 @@ def test_the_axis_follows_the_posteriors_and_the_curves_are_theirs(rates, visito
     ((chart, _),) = beliefs.densities(scenario, [run], zoomed=False, with_draws=False)
     curves, (shown, converted) = chart["datasets"]["curves"].to_pandas(), run.served()
     assert chart["datasets"]["truths"]["x"].to_pylist() == rates
-    for k, curve in curves.groupby("series"):
+    for k, (_, curve) in enumerate(curves.groupby("series")):
         exact, heights = stats.beta.pdf(curve.x, 1 + converted[k], 1 + shown[k] - converted[k]), curve.y2 - curve.y
         assert np.ptp(curve.x) > np.ptp(curves.x) / 3
         assert (heights / heights.max()).to_numpy() == pytest.approx(exact / exact.max(), abs=1e-6)

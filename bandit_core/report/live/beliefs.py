@@ -62,7 +62,7 @@ def _truth(run: LiveRun) -> Floats:
         return np.asarray(np.where(arms["sd"] > 0, special.ndtr((truth - threshold) / sd), truth >= threshold))
     if threshold <= 0:
         return np.ones_like(truth)
-    margin = np.log(arms["order_mean"] / threshold) - sd * sd / 2
+    margin = np.log(arms["order_mean"] / threshold) - arms["sd"] ** 2 / 2
     return np.asarray(truth / arms["order_mean"] * np.where(arms["sd"] > 0, special.ndtr(margin / sd), margin >= 0))
 
 
