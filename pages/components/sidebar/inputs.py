@@ -14,7 +14,7 @@ from pages.components.session import Draft, key
 
 
 def fold(label: str, name: str, icon: str | None = None) -> DeltaGenerator | None:
-    """An expander to fill, or None until it is first opened: drawing folded inputs would double the page's load time.
+    """An expander to fill, or None until it is first opened: folded inputs would slow the first chart by a second.
 
     It then stays filled, so that an entry made just as it closes still arrives.
     """
