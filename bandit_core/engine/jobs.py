@@ -144,7 +144,10 @@ class Job:
 
 
 def run_tasks(
-    tasks: Sequence[Task], workers: int | None, executor: Executor | None, progress: Callable[[float], None] | None
+    tasks: Sequence[Task],
+    workers: int | None = None,
+    executor: Executor | None = None,
+    progress: Callable[[float], None] | None = None,
 ) -> list[Outcome]:
     """Run a job to its end, telling `progress` the share done a few times a second."""
     with Job(tasks, workers, executor) as job:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from bandit_core.engine.jobs import Job, Task
+from bandit_core.engine.jobs import Task, run_tasks
 from bandit_core.engine.outcome import Calls, Floats, Outcome
 from bandit_core.engine.simulation import Result
 from bandit_core.engine.state import IDEAL, NOBODY
@@ -77,13 +77,7 @@ class Plan:
         return self.designs[0]
 
 
-def _run(tasks: Sequence[Task]) -> list[Outcome]:
-    with Job(tasks) as job:
-        job.wait()
-        return [outcome for task in range(len(tasks)) if (outcome := job.outcome(task))]
-
-
-def plan(scenario: Scenario, run: Callable[[Sequence[Task]], list[Outcome]] = _run) -> Plan:
+def plan(scenario: Scenario, run: Callable[[Sequence[Task]], list[Outcome]] = run_tasks) -> Plan:
     """Compare the designs under a scenario's arms and conditions."""
     scenario = with_designs(scenario)
     worlds, count = (scenario, with_identical_arms(scenario)), len(scenario.policies)
