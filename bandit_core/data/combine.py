@@ -77,7 +77,7 @@ def _has_several_arms(table: Table, options: Options) -> bool:
         for n in table.names
         if (words.ARM | words.TESTED).occurs_in(n) or words.key(n) == words.key(options.arm or "")
     ]
-    return any(np.count_nonzero(~Cells.of(table.cells[name]).blank) > 1 for name in names)
+    return any(np.count_nonzero(~Cells.of(table.cells[name]).texts.blank) > 1 for name in names)
 
 
 def _stacked(tables: list[Table]) -> Table:

@@ -9,9 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from dateutil import parser
 
-from bandit_core.data.cells import Cells, matches
+from bandit_core.data.cells import Cells
 from bandit_core.data.errors import quoted, yes_or_no
 from bandit_core.data.table import Floats, Mask
+from bandit_core.data.texts import Texts, matches
 
 DAY = 86_400
 _EPOCH = date(1970, 1, 1)
@@ -41,16 +42,16 @@ class Days:
     day_first: bool | None
 
 
-def looks_like_date(cells: Cells) -> Mask:
+def looks_like_date(texts: Texts) -> Mask:
     """Which texts are dates by their form alone."""
-    if cells.numeric.all():
-        return ~cells.numeric
-    return matches(_without_time(cells.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})$") & ~cells.numeric
+    if texts.numeric.all():
+        return ~texts.numeric
+    return matches(_without_time(texts.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})$") & ~texts.numeric
 
 
-def looks_like_period(cells: Cells) -> Mask:
+def looks_like_period(texts: Texts) -> Mask:
     """Which texts could be dates in a column whose name says so."""
-    return looks_like_date(cells) | cells.numeric | matches(cells.folded, f"^({_NUMBERED}|{_NO_YEAR})$")
+    return looks_like_date(texts) | texts.numeric | matches(texts.folded, f"^({_NUMBERED}|{_NO_YEAR})$")
 
 
 def day_cells(column: pa.ChunkedArray) -> Cells:
@@ -58,18 +59,18 @@ def day_cells(column: pa.ChunkedArray) -> Cells:
     # For ISO dates that is a slice, which is far faster than a search.
     chunks = (pc.binary_slice(chunk.view(pa.binary()), 0, 11).dictionary_encode() for chunk in column.chunks)
     encoded = pa.chunked_array(chunks, pa.dictionary(pa.int32(), pa.binary())).combine_chunks()
-    starts = Cells(encoded.dictionary, encoded.indices.to_numpy())
-    uncut = np.asarray(pc.binary_length(starts.texts)) < 11
-    if (uncut | matches(starts.texts, r"^\d{4}-\d\d-\d\d[T ]$")).all():
-        return Cells(pc.binary_slice(starts.texts, 0, 10).cast(pa.string()), starts.codes)
+    starts = encoded.dictionary
+    uncut = np.asarray(pc.binary_length(starts)) < 11
+    if (uncut | matches(starts, r"^\d{4}-\d\d-\d\d[T ]$")).all():
+        return Cells(Texts(pc.binary_slice(starts, 0, 10).cast(pa.string())), encoded.indices.to_numpy())
     return Cells.of(_without_time(column))
 
 
-def read_days(cells: Cells, day_first: bool | None) -> Days:
-    if cells.numeric.mean() > 0.5:
-        seconds, on_calendar = _seconds_from_numbers(cells)
+def read_days(column: Texts, day_first: bool | None) -> Days:
+    if column.numeric.mean() > 0.5:
+        seconds, on_calendar = _seconds_from_numbers(column)
         return Days(np.floor(seconds / DAY), on_calendar, day_first)
-    texts = _without_time(cells.folded).to_pylist()
+    texts = _without_time(column.folded).to_pylist()
     if all(numbered := [re.fullmatch(_NUMBERED, text) for text in texts]):
         return Days(np.array([float(match[1]) for match in numbered if match]), False, day_first)
     if day_first is None:
@@ -85,9 +86,9 @@ def read_days(cells: Cells, day_first: bool | None) -> Days:
 def read_moments(column: pa.ChunkedArray, days: Floats) -> Floats:
     """Seconds on one clock, for putting rows in order."""
     cells = Cells.of(column)
-    if cells.numeric.mean() > 0.5:
-        return _seconds_from_numbers(cells)[0][cells.codes]
-    parts = pc.extract_regex(cells.folded, _TIME)
+    if cells.texts.numeric.mean() > 0.5:
+        return _seconds_from_numbers(cells.texts)[0][cells.codes]
+    parts = pc.extract_regex(cells.texts.folded, _TIME)
     text = {field.name: pc.struct_field(parts, field.name).fill_null("") for field in parts.type}
     hour, minute, second, zone_hour, zone_minute = (
         pc.cast(pc.utf8_lpad(text[name], 1, "0"), pa.float64()).to_numpy()
@@ -103,9 +104,9 @@ def _without_time(texts: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(pc.replace_substring_regex(texts, _TIME, ""), _WEEKDAY, "")
 
 
-def _seconds_from_numbers(cells: Cells) -> tuple[Floats, bool]:
+def _seconds_from_numbers(texts: Texts) -> tuple[Floats, bool]:
     """Period numbers, Excel's serial dates, 20240131, or Unix time in any unit: their sizes differ."""
-    numbers = cells.with_comma if cells.decimal_comma else cells.with_point
+    numbers = texts.with_comma if texts.decimal_comma else texts.with_point
     numbers = np.where(np.abs(numbers) < 1e19, numbers, np.nan)
     typical = np.median(np.nan_to_num(numbers))
     if typical < 20_000 or 80_000 < typical < 1e7:

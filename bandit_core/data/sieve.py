@@ -7,9 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from bandit_core.data import words
-from bandit_core.data.cells import Cells, matches
+from bandit_core.data.cells import Cells
 from bandit_core.data.errors import DataError, counted, quoted
 from bandit_core.data.table import Floats, Integers, Mask, Table
+from bandit_core.data.texts import matches
 
 Values = TypeVar("Values", Floats, Integers)
 
@@ -37,7 +38,7 @@ class Sieve:
         return self._cells[name]
 
     def blank(self, name: str) -> Mask:
-        return self.cells(name).by_row(self.cells(name).blank)
+        return self.cells(name).by_row(self.cells(name).texts.blank)
 
     def of_kept(self, values: Values) -> Values:
         """A value for each row, cut down to the rows that are kept. Often that needs no copy."""
@@ -61,7 +62,7 @@ class Sieve:
         rows = rows & self.kept
         if rows.any():
             columns = map(Cells.of, self.table.cells.filter(rows).columns)
-            self.kept[rows] = np.any([~cells.by_row(cells.blank) for cells in columns], axis=0)
+            self.kept[rows] = np.any([~cells.by_row(cells.texts.blank) for cells in columns], axis=0)
 
     def skip_missing(self, rows: Mask, reason: str) -> None:
         self.drop_empty(rows)
@@ -106,8 +107,8 @@ def _may_be_words(texts: pa.Array) -> Mask:
 
 def _totals_and_headers(cells: Cells, name: str) -> tuple[Mask, Mask]:
     """Totals are "Total", "Total: Video", or "Control Total" beside "Control". "Total Care" is a name."""
-    totals = matches(cells.folded, rf"^\**({_TOTAL})\**\.?( ?[:(].*| (-|all|for|of) .*)?$")
-    if (suffixed := matches(cells.folded, " total$")).any():
-        stems = pc.replace_substring_regex(cells.folded, " total$", "")
-        totals = totals | (suffixed & np.asarray(pc.is_in(stems, cells.folded)))
-    return cells.by_row(totals), cells.by_row(np.asarray(pc.equal(cells.folded, words.key(name))))
+    totals = matches(cells.texts.folded, rf"^\**({_TOTAL})\**\.?( ?[:(].*| (-|all|for|of) .*)?$")
+    if (suffixed := matches(cells.texts.folded, " total$")).any():
+        stems = pc.replace_substring_regex(cells.texts.folded, " total$", "")
+        totals = totals | (suffixed & np.asarray(pc.is_in(stems, cells.texts.folded)))
+    return cells.by_row(totals), cells.by_row(np.asarray(pc.equal(cells.texts.folded, words.key(name))))

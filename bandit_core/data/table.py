@@ -69,6 +69,8 @@ class Table:
         return f"row {self.row_numbers[row]} of {self.sources[self.source_of[row]]}"
 
     def only(self, rows: Mask) -> Self:
+        if rows.all():
+            return self
         return replace(
             self,
             cells=self.cells.filter(rows),

@@ -4,18 +4,21 @@ import re
 import unicodedata
 from functools import lru_cache
 
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\u200b\ufeff\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
+_QUOTED = re.compile(r'"([^"]*)"')
+_WHOLE_NUMBER = re.compile(r"(\d+)\.0+")
+
 
 def tidy(name: str) -> str:
     """A name without stray spaces, quotes, terminal colours or invisible characters."""
-    name = re.sub(
-        r"\x1b\[[\d;]*m|[\u200b\ufeff\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]", "", unicodedata.normalize("NFC", name)
-    )
-    return re.sub(r'^"([^"]*)"$', r"\1", " ".join(name.split()))
+    name = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", name)).split())
+    return match[1] if (match := _QUOTED.fullmatch(name)) else name
 
 
 def key(name: str) -> str:
     """Equal for two spellings of one name."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", unicodedata.normalize("NFKC", tidy(name)).casefold())
+    name = unicodedata.normalize("NFKC", tidy(name)).casefold()
+    return match[1] if (match := _WHOLE_NUMBER.fullmatch(name)) else name
 
 
 @lru_cache(maxsize=16_384)

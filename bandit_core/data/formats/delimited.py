@@ -17,6 +17,7 @@ from bandit_core.data.table import Contents, Source, Table, text_columns
 from bandit_core.data.threads import BLOCK, POOL, by_block
 
 _BYTES_A_CELL = 4
+_BLOCK_A_COLUMN = 1 << 13  # bytes; each block adds a chunk to every column, so a wide file needs long ones
 
 
 def read_delimited(source: Source, data: Contents, separator: str, limits: Limits) -> Table:
@@ -46,12 +47,17 @@ def _count_lines(data: Contents) -> int:
     return int(sum(ends)) + (data[-1] != end)
 
 
+def _block_size(width: int) -> int:
+    return max(BLOCK, width * _BLOCK_A_COLUMN)
+
+
 def _split(data: Contents, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
     """The rows that are as wide as the header, and the text of the others by row number."""
     # Arrow's own threads don't number the rows they reject, so each of ours reads a block of lines.
     # Where there are quotes, a line may end inside a cell, and the file is one block.
     has_quotes = data.find(b'"') >= 0
-    cuts = [] if has_quotes else [data.find(b"\n", at) + 1 for at in range(BLOCK, len(data), BLOCK)]
+    size = _block_size(width)
+    cuts = [] if has_quotes else [data.find(b"\n", at) + 1 for at in range(size, len(data), size)]
     blocks = [memoryview(data)[start:end] for start, end in pairwise(sorted({0, *cuts, len(data)}))]
     parts = list(POOL.map(lambda block: _split_block(block, separator, width, has_quotes), blocks))
     ragged: dict[int, str] = {}
@@ -72,7 +78,7 @@ def _split_block(block: memoryview, separator: str, width: int, has_quotes: bool
     names = [str(position) for position in range(width)]
     cells = pyarrow.csv.read_csv(
         pa.BufferReader(block),
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * BLOCK),
+        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=4 * _block_size(width)),
         pyarrow.csv.ParseOptions(
             delimiter=separator,
             quote_char='"' if has_quotes else False,  # looking out for quotes takes a third longer
@@ -99,7 +105,8 @@ def _assemble(source: Source, header: Header, cells: pa.Table, ragged: dict[int,
                 f"Row {number} of {source} has {len(record)} cells, but the table has {width} columns. "
                 f"If a name or a number holds the separator ({separator!r}), put it in double quotes."
             )
-    cells = pa.concat_tables([cells, pa.table(text_columns(records, width), names=names)])
+    if records:
+        cells = pa.concat_tables([cells, pa.table(text_columns(records, width), names=names)])
     if is_ragged[: len(cells) - len(records)].any():
         cells = cells.take(
             np.where(is_ragged, len(cells) - len(records) + is_ragged.cumsum(), (~is_ragged).cumsum()) - 1

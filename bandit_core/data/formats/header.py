@@ -8,12 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from bandit_core.data import words
-from bandit_core.data.cells import Cells, matches
+from bandit_core.data.cells import Cells
 from bandit_core.data.dates import looks_like_date
 from bandit_core.data.errors import DataError, counted
 from bandit_core.data.table import Source, Table, text_columns
+from bandit_core.data.texts import matches
 
 ROWS_SEARCHED = 300
+_CELLS_SEARCHED = 300_000
 
 
 class NoTable(DataError):
@@ -42,7 +44,7 @@ def table_from_rows(source: Source, rows: Sequence[list[str]]) -> Table:
 
 
 def find_header(source: Source, head: Sequence[list[str]]) -> Header:
-    rows = _describe(head)
+    rows = _describe(head[: _CELLS_SEARCHED // max([1, *map(len, head)])])
     widths = [row.filled for row in rows if row.has_values]
     if not widths or (len(rows) == 1 and rows[0].all_names):
         raise NoTable(f"Found no rows of numbers or yes/no values in {source}.")
@@ -76,16 +78,17 @@ def find_header(source: Source, head: Sequence[list[str]]) -> Header:
 def _describe(head: Sequence[list[str]]) -> list[_Row]:
     """The rows that aren't blank."""
     cells = Cells.of(pa.chunked_array([[cell for row in head for cell in row]], pa.string()))
-    values = cells.numeric | looks_like_date(cells) | matches(cells.folded, r"^[\d.,]+ ?[km]$")
+    texts = cells.texts
+    values = texts.numeric | looks_like_date(texts) | matches(texts.folded, r"^[\d.,]+ ?[km]$")
     # "Converted" and "n" are yes/no values, but they also name columns. So may "yes", with no answers below.
-    answers = matches(cells.folded, "^(true|false|yes|no)$")
+    answers = matches(texts.folded, "^(true|false|yes|no)$")
     codes_by_row = np.split(cells.codes, np.cumsum([len(row) for row in head[:-1]], dtype=int))
-    filled = [(index, codes[~cells.blank[codes]]) for index, codes in enumerate(codes_by_row)]
+    filled = [(index, codes[~texts.blank[codes]]) for index, codes in enumerate(codes_by_row)]
     filled = [(index, codes) for index, codes in filled if len(codes)]
     rows = []
     for (index, codes), (_, below) in zip(filled, filled[1:] + filled[-1:], strict=True):
-        numbered = answers[codes[0]] and not cells.yes_or_no[below[0]]  # under "No", for number
-        only_words = (~values[codes] | cells.yes_or_no[codes]).all()
+        numbered = answers[codes[0]] and not texts.yes_or_no[below[0]]  # under "No", for number
+        only_words = (~values[codes] | texts.yes_or_no[codes]).all()
         all_names = only_words and not (answers[codes].any() and answers[below].any() and not numbered)
         rows.append(_Row(index, len(codes), bool(values[codes].any()), bool(all_names)))
     return rows

@@ -10,6 +10,7 @@ from bandit_core.data import words
 from bandit_core.data.table import Table, text_columns
 
 _MOST_MEASURES = 30
+_MEASURE_WORDS = words.MEASURE | words.RUNNING
 
 
 def arms_down_the_side(table: Table) -> Table:
@@ -38,7 +39,7 @@ def _unpivoted(table: Table) -> Table | None:
     arms: dict[str, dict[str, str]] = {}
     for name in table.names:
         parts = re.findall(r"[^\s_:()\[\]-]+", name)
-        measure = [part for part in parts if (words.MEASURE | words.RUNNING).covers(part)]
+        measure = [part for part in parts if _MEASURE_WORDS.covers(part)]
         if measure and (arm := " ".join(part for part in parts if part not in measure)):
             arms.setdefault(arm, {})[" ".join(measure).capitalize()] = name
     arms = {arm: columns for arm, columns in arms.items() if len(columns) > 1}

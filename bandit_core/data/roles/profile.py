@@ -6,11 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from bandit_core.data import words
-from bandit_core.data.cells import Cells, matches
+from bandit_core.data.cells import Cells
 from bandit_core.data.dates import looks_like_date, looks_like_period
 from bandit_core.data.errors import DataError
 from bandit_core.data.sieve import Sieve
 from bandit_core.data.table import Floats, Integers, Mask, Table
+from bandit_core.data.texts import Texts, matches
 
 _SAMPLE_ROWS = 2_000
 _NOT_COUNTS = words.MONEY | words.DERIVED | words.NEGATION
@@ -24,6 +25,10 @@ class Profile:
     name: str
     cells: Cells
 
+    @property
+    def texts(self) -> Texts:
+        return self.cells.texts
+
     def named(self, vocabulary: words.Vocabulary) -> bool:
         return vocabulary.occurs_in(self.name)
 
@@ -33,7 +38,7 @@ class Profile:
 
     @cached_property
     def _filled(self) -> Integers:
-        return self.cells.codes[~self.cells.blank[self.cells.codes]]
+        return self.cells.codes[~self.texts.blank[self.cells.codes]]
 
     @cached_property
     def blanks(self) -> int:
@@ -41,15 +46,15 @@ class Profile:
 
     @cached_property
     def distinct(self) -> int:
-        return int(np.count_nonzero(~self.cells.blank))
+        return int(np.count_nonzero(~self.texts.blank))
 
     @cached_property
     def numbers(self) -> Floats:
         """For each row. A mark that could be either kind is taken to separate thousands."""
-        cells = self.cells
-        if cells.decimal_comma is None:
-            return np.fmax(cells.with_point, cells.with_comma)[cells.codes]
-        return (cells.with_comma if cells.decimal_comma else cells.with_point)[cells.codes]
+        texts, codes = self.texts, self.cells.codes
+        if texts.decimal_comma is None:
+            return np.fmax(texts.with_point, texts.with_comma)[codes]
+        return (texts.with_comma if texts.decimal_comma else texts.with_point)[codes]
 
     @cached_property
     def _values(self) -> Floats:
@@ -64,9 +69,9 @@ class Profile:
         if words.ARM.covers(self.name):
             return False
         if not self.named(_ONLY_A_DATE) or self.named(words.RESULT):
-            return self._mostly(looks_like_date(self.cells))
-        if not self._mostly(self.cells.numeric):
-            return self._mostly(looks_like_period(self.cells))
+            return self._mostly(looks_like_date(self.texts))
+        if not self._mostly(self.texts.numeric):
+            return self._mostly(looks_like_period(self.texts))
         if not self.named(words.DATE) and words.words_in(self.name)[-1] != "at":
             return False
         size = np.median(self._values) if len(self._values) else 0
@@ -74,17 +79,17 @@ class Profile:
 
     @cached_property
     def is_number(self) -> bool:
-        badly_written = self.named(words.MEASURE) and self._mostly(matches(self.cells.folded, r"^[\d.,]+ ?\pL*$"))
-        return (self._mostly(self.cells.numeric) or badly_written) and not self.is_date
+        badly_written = self.named(words.MEASURE) and self._mostly(matches(self.texts.folded, r"^[\d.,]+ ?\pL*$"))
+        return (self._mostly(self.texts.numeric) or badly_written) and not self.is_date
 
     @cached_property
     def is_flag(self) -> bool:
         """0/1 or yes/no, allowing for a few slips in a long column."""
-        return self.is_number and len(self._values) > 0 and np.isin(self._values, (0, 1)).mean() > 0.98
+        return self.is_number and len(self._values) > 0 and ((self._values == 0) | (self._values == 1)).mean() > 0.98
 
     @cached_property
     def is_worded_flag(self) -> bool:
-        return self._mostly(self.cells.yes_or_no)
+        return self._mostly(self.texts.yes_or_no)
 
     @cached_property
     def is_label(self) -> bool:
@@ -92,7 +97,7 @@ class Profile:
 
     @cached_property
     def is_rate(self) -> bool:
-        return self.is_number and (self.named(words.RATE) or self._mostly(self.cells.percent))
+        return self.is_number and (self.named(words.RATE) or self._mostly(self.texts.percent))
 
     @cached_property
     def is_count(self) -> bool:
@@ -100,7 +105,7 @@ class Profile:
 
     @cached_property
     def has_times(self) -> bool:
-        return self._mostly(matches(self.cells.folded, r":|^\d{10}|^\d{5}\.")) and self.distinct > len(self._filled) / 2
+        return self._mostly(matches(self.texts.folded, r":|^\d{10}|^\d{5}\.")) and self.distinct > len(self._filled) / 2
 
     @cached_property
     def is_identifier(self) -> bool:
@@ -111,7 +116,7 @@ class Profile:
 
     @cached_property
     def has_control(self) -> bool:
-        return bool(matches(self.cells.folded, "^(control|ctrl|baseline)([ _](group|arm|campaign))?$").any())
+        return bool(matches(self.texts.folded, "^(control|ctrl|baseline)([ _](group|arm|campaign))?$").any())
 
 
 @dataclass(frozen=True, eq=False)
@@ -137,7 +142,7 @@ class Sample:
         return column.named(_USER_ID) or (self.has_flag and column.distinct > 20)
 
     def decimal_comma(self) -> bool | None:
-        marks = {column.cells.decimal_comma for column in self.columns.values() if column.is_number} - {None}
+        marks = {column.texts.decimal_comma for column in self.columns.values() if column.is_number} - {None}
         return bool(marks.pop()) if len(marks) == 1 else None
 
 
@@ -151,7 +156,7 @@ def take_sample(table: Table) -> Sample:
     sieve = Sieve(table)
     sieve.skip_totals_and_headers(table.names[:2])
     filled = np.sum([~sieve.blank(name) for name in table.names], axis=0)
-    figures = np.any([cells.by_row(cells.numeric) for cells in map(sieve.cells, table.names)], axis=0)
+    figures = np.any([cells.by_row(cells.texts.numeric) for cells in map(sieve.cells, table.names)], axis=0)
     kept = sieve.kept & (figures | (filled >= max(np.median(filled), 1)))
     if not kept.any():
         raise DataError(f"Found no rows to count in {table.sources[0]}.")

@@ -21,13 +21,14 @@ def from_arm_columns(reading: Reading) -> Experiment:
     columns = arm_columns(reading.sample, options)
     names, index = reading.arms(columns, np.arange(len(columns)), "A 0/1 column for each arm")
     columns = [columns[position] for position in np.argsort(index)]
-    unused = (c for c in free(reading.sample, options) if not c.is_identifier and c.name not in columns)
+    used = set(columns)
+    unused = (c for c in free(reading.sample, options) if c.name not in used and not c.is_identifier)
     if others := [column.name for column in unused if column.distinct or has_own_name(column.name)]:
         sieve.notes.append(f"Passed over {listed(others)}: {_RULE}.")
 
     reading.skip_labelled_rows()
     seen = np.array([~sieve.blank(name) for name in columns])  # (arms, rows), as is `rewards`
-    numeric = [cells.by_row(cells.numeric) for cells in map(sieve.cells, columns)]
+    numeric = [cells.by_row(cells.texts.numeric) for cells in map(sieve.cells, columns)]
     sieve.skip_missing(~np.logical_or.reduce(numeric), "no outcomes")
     sieve.skip_missing(~np.logical_and.reduce(seen) & sieve.table.short, CUT_SHORT)
     reading.skip_undated()

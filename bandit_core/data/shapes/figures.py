@@ -3,13 +3,13 @@
 import numpy as np
 
 from bandit_core.data import words
-from bandit_core.data.cells import Cells
 from bandit_core.data.errors import DataError, listed, quoted, yes_or_no
 from bandit_core.data.options import Options
 from bandit_core.data.roles.profile import Sample
 from bandit_core.data.sieve import CUT_SHORT, Sieve
 from bandit_core.data.stretches import look_up
 from bandit_core.data.table import Floats, Mask
+from bandit_core.data.texts import Texts
 
 _LARGEST = 1e15  # sums of whole numbers stay exact up to about here
 
@@ -17,20 +17,21 @@ _LARGEST = 1e15  # sums of whole numbers stay exact up to about here
 def read_figures(sieve: Sieve, sample: Sample, name: str, options: Options) -> Floats:
     """A number for every row: 0 for blanks and for rows that aren't kept."""
     cells = sieve.cells(name)
+    texts = cells.texts
     comma = options.decimal_comma
     if comma is None:
-        comma = cells.decimal_comma
-    if comma is None and (cells.by_row(cells.two_ways) & sieve.kept).any():
+        comma = texts.decimal_comma
+    if comma is None and (cells.by_row(texts.two_ways) & sieve.kept).any():
         comma = _has_decimal_comma(sieve, sample, name, options)
-    numbers = np.where(cells.blank, 0, cells.with_comma if comma else cells.with_point)
+    numbers = np.where(texts.blank, 0, texts.with_comma if comma else texts.with_point)
     for wrong, problem in (
-        (~cells.numeric & ~cells.blank, "not a number or a yes/no value"),
+        (~texts.numeric & ~texts.blank, "not a number or a yes/no value"),
         (np.isnan(numbers), f"the column's decimal mark is a {'comma' if comma else 'point'}"),
         (np.abs(numbers) > _LARGEST, "too large"),
     ):
         sieve.refuse(cells.by_row(wrong), name, problem)
-    if len(cells.currencies) > 1:
-        raise DataError(f"{quoted(name)} mixes currencies: {listed(cells.currencies)}. Convert them to one.")
+    if len(texts.currencies) > 1:
+        raise DataError(f"{quoted(name)} mixes currencies: {listed(texts.currencies)}. Convert them to one.")
     figures: Floats = look_up(numbers, cells.codes)
     figures[~sieve.kept] = 0
     return figures
@@ -38,8 +39,7 @@ def read_figures(sieve: Sieve, sample: Sample, name: str, options: Options) -> F
 
 def _has_decimal_comma(sieve: Sieve, sample: Sample, name: str, options: Options) -> bool:
     """For a column in which every mark, as in 1,234 or 1.234, could be either kind."""
-    cells = sieve.cells(name)
-    example = _two_way_example(cells)
+    example = _two_way_example(sieve.cells(name).texts)
     is_count = name in (options.visitors, options.conversions) and not sample.columns[name].is_rate
     comma = sample.decimal_comma()
     if "," in example and (is_count or (sieve.table.decimal_point and not comma)):
@@ -50,7 +50,7 @@ def _has_decimal_comma(sieve: Sieve, sample: Sample, name: str, options: Options
         return False
     # Visitors come whole, so a point among them separates thousands.
     if not sieve.table.decimal_point and options.visitors in sample.columns:
-        among_visitors = _two_way_example(sieve.cells(options.visitors))
+        among_visitors = _two_way_example(sieve.cells(options.visitors).texts)
         if "." in among_visitors:
             sieve.notes.append(f"Read the point in {quoted(example)} as separating thousands.")
             return True
@@ -62,8 +62,8 @@ def _has_decimal_comma(sieve: Sieve, sample: Sample, name: str, options: Options
     )
 
 
-def _two_way_example(cells: Cells) -> str:
-    return str(cells.texts[int(cells.two_ways.argmax())].as_py()) if cells.two_ways.any() else ""
+def _two_way_example(texts: Texts) -> str:
+    return str(texts.raw[int(texts.two_ways.argmax())].as_py()) if texts.two_ways.any() else ""
 
 
 def skip_blank_results(sieve: Sieve, name: str, options: Options) -> None:
@@ -73,7 +73,7 @@ def skip_blank_results(sieve: Sieve, name: str, options: Options) -> None:
     if np.count_nonzero(blank & sieve.table.short & sieve.kept) == 1:
         sieve.skip(blank & sieve.table.short, CUT_SHORT)
     if (blank & sieve.kept).any():
-        has_zero = (cells.by_row((cells.with_point == 0) | (cells.with_comma == 0)) & sieve.kept).any()
+        has_zero = (cells.by_row((cells.texts.with_point == 0) | (cells.texts.with_comma == 0)) & sieve.kept).any()
         if not blanks_are_zero(sieve, blank, quoted(name), bool(has_zero), options):
             sieve.skip_missing(blank, f"no value for {quoted(name)}")
 
@@ -91,7 +91,7 @@ def blanks_are_zero(sieve: Sieve, rows: Mask, subject: str, has_zero: bool, opti
 
 def conversions_from_rates(sieve: Sieve, name: str, rates: Floats, visitors: Floats, options: Options) -> Floats:
     cells = sieve.cells(name)
-    signed = cells.by_row(cells.percent)
+    signed = cells.by_row(cells.texts.percent)
     in_percent = options.rates_in_percent
     if (signed & sieve.kept).any():
         sieve.refuse(~signed & (rates != 0), name, "other rows have a percent sign, and this one doesn't")

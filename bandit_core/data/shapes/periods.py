@@ -47,7 +47,7 @@ def read_periods(sieve: Sieve, cells: Cells | None, options: Options) -> Periods
     if cells is None or options.date is None:
         return Periods(np.zeros(np.count_nonzero(sieve.kept), np.intp), np.zeros(1), sieve)
     cells = cells.only(sieve.kept)
-    days = read_days(cells, options.day_first)
+    days = read_days(cells.texts, options.day_first)
     if np.isnan(days.numbers).any():
         sieve.refuse(sieve.among_all(cells.by_row(np.isnan(days.numbers))), options.date, _UNREADABLE)
     distinct, index = np.unique(days.numbers, return_inverse=True)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from bandit_core.data.arms import NO_NAME, name_arms
-from bandit_core.data.cells import matches
 from bandit_core.data.combine import source_names
 from bandit_core.data.dates import day_cells
 from bandit_core.data.errors import DataError, counted, listed, quoted
@@ -16,6 +15,7 @@ from bandit_core.data.shapes.figures import read_figures
 from bandit_core.data.shapes.periods import Periods, read_periods
 from bandit_core.data.sieve import Sieve
 from bandit_core.data.table import Floats, Integers, Table
+from bandit_core.data.texts import matches
 from bandit_core.data.threads import POOL
 
 
@@ -34,11 +34,11 @@ class Reading:
         self.sieve.skip_totals_and_headers([n for n in (next(iter(names)), arm, *more_columns) if n in names])
         if arm in names:
             cells = self.sieve.cells(arm)
-            self.sieve.skip_missing(cells.by_row(matches(cells.folded, NO_NAME)), "no arm")
+            self.sieve.skip_missing(cells.by_row(matches(cells.texts.folded, NO_NAME)), "no arm")
 
     def skip_undated(self) -> None:
         if self._days:
-            self.sieve.skip_missing(self._days.by_row(self._days.blank), "no date")
+            self.sieve.skip_missing(self._days.by_row(self._days.texts.blank), "no date")
 
     def figures(self, name: str) -> Floats:
         return read_figures(self.sieve, self.sample, name, self.options)
@@ -51,7 +51,7 @@ class Reading:
         cells, source = self.sieve.cells(arm), f"The column {quoted(arm)}"
         if len(cells.texts) > 10 * self.limits.arms:  # too many to be spellings, and slow to merge
             self.limits.check_arms(len(cells.texts), source)
-        return self.arms(cells.texts.to_pylist(), self.sieve.of_kept(cells.codes), source)
+        return self.arms(cells.texts.raw.to_pylist(), self.sieve.of_kept(cells.codes), source)
 
     def arms(self, spellings: list[str], codes: Integers, source: str) -> tuple[list[str], Integers]:
         names, index, notes = name_arms(spellings, codes, self.options.control)
@@ -74,7 +74,7 @@ class Reading:
         if name not in self.sample.columns:
             return None
         cells = sieve.cells(name)
-        chances = self.figures(name) / np.where(cells.by_row(cells.percent), 100, 1)
+        chances = self.figures(name) / np.where(cells.by_row(cells.texts.percent), 100, 1)
         sieve.refuse((chances <= 0) | (chances > 1), name, "a propensity is above 0 and at most 1")
         return chances[sieve.kept]
 

@@ -6,7 +6,6 @@ from itertools import takewhile
 import numpy as np
 
 from bandit_core.data import words
-from bandit_core.data.cells import matches
 from bandit_core.data.errors import quoted
 from bandit_core.data.experiment import Experiment
 from bandit_core.data.options import NO_COLUMN
@@ -16,6 +15,7 @@ from bandit_core.data.shapes.reading import Reading
 from bandit_core.data.shapes.running import undo_running_totals
 from bandit_core.data.sieve import TOTAL_ROW
 from bandit_core.data.table import Floats
+from bandit_core.data.texts import matches
 
 _EVERYONE = r"^\(?(all|overall|combined|both)( (users|visitors|devices|variants|arms|groups|traffic))?\)?$"
 
@@ -66,7 +66,7 @@ def _read_counts(reading: Reading) -> tuple[Floats, Floats]:
     visitors, conversions = reading.figures(counts), reading.figures(results)
     sieve.refuse(visitors < 0, counts, "a count can't be negative")
     sieve.refuse(conversions < 0, results, "a count or a rate can't be negative")
-    percent = {name: sieve.cells(name).by_row(sieve.cells(name).percent) for name in (counts, results)}
+    percent = {name: sieve.cells(name).by_row(sieve.cells(name).texts.percent) for name in (counts, results)}
     sieve.refuse(percent[counts], counts, "a share, where a count of visitors is needed")
     if options.outcome:
         sieve.refuse((conversions != 0) & (conversions != 1), results, "expected 0/1 or yes/no")
@@ -87,7 +87,7 @@ def _skip_rows_for_everyone(reading: Reading, visitors: Floats) -> None:
     sieve = reading.sieve
     for name in (name for name, column in reading.sample.columns.items() if column.is_label):
         cells = sieve.cells(name)
-        rows = cells.by_row(matches(cells.folded, _EVERYONE)) & sieve.kept
+        rows = cells.by_row(matches(cells.texts.folded, _EVERYONE)) & sieve.kept
         rest = ~rows & sieve.kept
         if 0 < 2 * rows.sum() <= rest.sum() and np.isclose(visitors[rows].sum(), visitors[rest].sum(), 0.1):
             sieve.skip(rows, TOTAL_ROW)
