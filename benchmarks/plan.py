@@ -7,7 +7,7 @@ from benchmarks.timing import fastest
 
 def answer():
     planned = plan(Question().scenario())
-    return advise(planned), exhibits.chart(planned), exhibits.table(planned)
+    return advise(planned), exhibits.chart(planned), exhibits.earning_table(planned), exhibits.proving_table(planned)
 
 
 def cost(per_day, place):

@@ -2,10 +2,12 @@
 
 from typing import Any
 
+from bandit_core.models import InputError
 from bandit_core.planning.sizing import HIGH_POWER, size_for
 from bandit_core.scenario import Scenario
 
 CLASSIC, PEEKING = "Classic A/B test", "A/B test with safe peeking"
+MOST_VARIANTS = 99  # with the control, their floors take all the traffic
 _SAFE = {"rule": "always-valid"}
 # From the simplest to run, which breaks ties.
 _DESIGNS: dict[str, dict[str, Any]] = {
@@ -31,6 +33,8 @@ def with_designs(scenario: Scenario) -> Scenario:
 
     Where they are its policies already, any edits to the other designs and any added policies are kept.
     """
+    if len(scenario.arms) > MOST_VARIANTS + 1:
+        raise InputError(f"a plan takes at most {MOST_VARIANTS + 1}, as its bandits keep 1% for each", ("arms",))
     settings = scenario.to_dict()
     own = dict(zip(scenario.labels, settings["policies"], strict=True)) if has_designs(scenario) else {}
     policies: dict[str, Any] = {label: design | {"label": label} for label, design in _DESIGNS.items()}

@@ -1,4 +1,4 @@
-"""A plan's chart and table, and the small print on its arms and designs."""
+"""A plan's chart and tables, and the small print on its arms and designs."""
 
 import numpy as np
 import pandas as pd
@@ -10,9 +10,13 @@ from bandit_core.planning.sizing import hopeful, starting_mean
 from bandit_core.report import figures, palette
 from bandit_core.report.charts import Chart
 from bandit_core.report.stopping import days_to_call, share_of_runs
-from bandit_core.report.wording import count, level, listed, number, percent, units
+from bandit_core.report.wording import count, listed, number, percent, units
 from bandit_core.scenario import Scenario
 
+PROVING_KEY = (
+    "Days to prove are the mean, and the middle 90%. The last column is the same designs run on arms that are all "
+    "as good as the control."
+)
 _LABEL_GAP = 0.1  # of the range of gains
 _IDEAS = dict.fromkeys((CLASSIC, PEEKING), "Splits traffic evenly until it has a winner.")
 _UPDATES: dict[int | str, str] = {1: "after every visitor", "hour": "hourly", "day": "daily", "week": "weekly"}
@@ -63,34 +67,37 @@ def chart(plan: Plan) -> Chart:
     return Chart(figure, f"Earning against proving. {' '.join(_describe(design, unit) for design in designs)}")
 
 
-def table(plan: Plan) -> pd.DataFrame:
+def earning_table(plan: Plan) -> pd.DataFrame:
     """One row a design. Every cell is text."""
     unit, value, rows = units(plan.scenario.reward).reward.capitalize(), plan.scenario.value_per_conversion, []
     for design in plan.designs:
-        gained = design.gain.rounded(design.gain.mean)
         margin = f" ± {number(design.gain.margin, 2)}" if 0 < design.gain.margin < np.inf else ""
-        rows.append(
-            {
-                "Design": design.label,
-                unit: number(design.earned),
-                f"{unit} gained": _signed(gained) + margin,
-                **({"Money gained": _signed(gained * value)} if value else {}),
-                "Ships the best": share_of_runs(design.ships_best),
-                "Proves a winner": share_of_runs(design.proves),
-                "Days to prove": days_to_call(design.days_to_prove),
-                "Calls wrongly": share_of_runs(design.calls.wrong.mean()),
-                "False call if identical": share_of_runs(design.false_calls),
-            }
-        )
+        row = {"Design": design.label, f"{unit} gained": _signed(design.gained) + margin}
+        if value:
+            row["Money gained"] = _signed(design.gained * value)
+        rows.append(row | {"Ships the best": share_of_runs(design.ships_best)})
     return pd.DataFrame(rows)
 
 
-def key(plan: Plan) -> str:
-    """What the columns mean."""
+def earning_key(plan: Plan) -> str:
+    earned = f"{number(plan.classic.earned)} {units(plan.scenario.reward).reward}"
     return (
-        f"From {count(plan.scenario.replications, 'run')} of each design. Gains are over the classic test, with 95% "
-        "margins. A design ships the arm that it called, or else its leader at the end. Days to prove are the mean, "
-        "and the middle 90%. The last column is the same designs run on arms that are all as good as the control."
+        f"Gains are over the classic test's {earned}, with 95% margins. A design ships the arm that it called, or "
+        "else its leader at the end."
+    )
+
+
+def proving_table(plan: Plan) -> pd.DataFrame:
+    """One row a design. Every cell is text."""
+    return pd.DataFrame(
+        {
+            "Design": design.label,
+            "Proves a winner": share_of_runs(design.proves),
+            "Days to prove": days_to_call(design.days_to_prove),
+            "Calls wrongly": share_of_runs(design.calls.wrong.mean()),
+            "False call if identical": share_of_runs(design.false_calls),
+        }
+        for design in plan.designs
     )
 
 
@@ -98,23 +105,26 @@ def assumptions(scenario: Scenario) -> str:
     """The arms and conditions that the answer rests on."""
     control, best, reward = scenario.arms[0], hopeful(scenario), scenario.reward
     others = [starting_mean(arm) for arm in scenario.arms[1:] if arm is not best]
-    arms = " against ".join(f"{arm.name} at {level(starting_mean(arm), reward)}" for arm in (control, best))
+    arms = " against ".join(f"{arm.name} at {_level(starting_mean(arm), reward)}" for arm in (control, best))
     if others:
-        span = " to ".join(dict.fromkeys(level(each, reward) for each in (min(others), max(others))))
+        span = " to ".join(dict.fromkeys(_level(each, reward) for each in (min(others), max(others))))
         arms += f" and {count(len(others), 'other variant')} at {span}"
     every, calendar = scenario.allocation.update_every, scenario.calendar
     at_once = " with visitors counted at once" * (scenario.feedback.count == "at-once")
+    levels = "means" if reward == "normal" else "rates"
     conditions = {
         f"updates {_UPDATES.get(every) or f'every {every:,} visitors'}": True,
         "a burn-in": scenario.allocation.burn_in,
         f"late conversions{at_once}": any(arm.delay_days for arm in scenario.arms),
-        "rates that change": any(arm.changes for arm in scenario.arms),
-        "uncertain rates": any(arm.based_on for arm in scenario.arms),
+        f"{levels} that change": any(arm.changes for arm in scenario.arms),
+        f"uncertain {levels}": any(arm.based_on for arm in scenario.arms),
         "a weekday pattern": np.ptp(calendar.weekday_rates) or np.ptp(calendar.weekday_traffic),
         "arms that start late or end early": any(arm.starts_day or arm.ends_day for arm in scenario.arms),
     }
-    own = " Each design has its own floor." * (scenario.allocation.floor > 0)
-    return f"{arms}. Conditions: {listed([words for words, holds in conditions.items() if holds])}.{own}"
+    held = listed([words for words, holds in conditions.items() if holds])
+    own = " Each design has its own floor." if scenario.allocation.floor else ""
+    runs = f"Figures are from {count(scenario.replications, 'run')}, or simulated experiments, of each design."
+    return f"{runs} {arms}. Conditions, set in the sidebar: {held}.{own}"
 
 
 def how_it_runs(scenario: Scenario, design: Design) -> str:
@@ -131,8 +141,12 @@ def how_it_runs(scenario: Scenario, design: Design) -> str:
 
 
 def _describe(design: Design, unit: str) -> str:
-    gained = _signed(design.gain.rounded(design.gain.mean))
-    return f"{design.label}: {gained} {unit}, and proof in {share_of_runs(design.proves)} of runs."
+    return f"{design.label}: {_signed(design.gained)} {unit}, and proof in {share_of_runs(design.proves)} of runs."
+
+
+def _level(mean: float, reward: str) -> str:
+    """With enough digits to show a small lift on a high rate."""
+    return percent(mean, 5) if reward == "conversion" else number(mean, 5)
 
 
 def _signed(value: float) -> str:

@@ -36,6 +36,11 @@ class Design(NamedTuple):
         return float(self.outcome.mean_curves[-1, IDEAL] - self.outcome.regret.mean())
 
     @property
+    def gained(self) -> float:
+        """The mean gain, without the digits that are noise."""
+        return self.gain.rounded(self.gain.mean)
+
+    @property
     def ships_best(self) -> float:
         return float(self.outcome.picked_best.mean())
 

@@ -4,12 +4,11 @@ import itertools
 from typing import NamedTuple
 
 from bandit_core.models import InputError
-from bandit_core.planning.designs import with_designs
+from bandit_core.planning.designs import MOST_VARIANTS, with_designs
 from bandit_core.planning.sizing import hopeful, starting_mean
 from bandit_core.report.wording import percent
 from bandit_core.scenario import Arm, Scenario
 from bandit_core.scenario.conditions import MOST_DAYS, MOST_VISITORS
-from bandit_core.scenario.model import MOST_ARMS
 
 
 class Question(NamedTuple):
@@ -25,7 +24,7 @@ class Question(NamedTuple):
         baseline = scenario.arms[0].level
         return cls(
             baseline=baseline,
-            lift=_tidy(hopeful(scenario).level / baseline - 1, 6) if baseline else 0.0,
+            lift=_tidy(hopeful(scenario).level / baseline - 1, 6) if abs(baseline) > 1e-100 else 0.0,
             variants=len(scenario.arms) - 1,
             per_day=scenario.calendar.per_day,
             days=round(scenario.days, 2) or _tidy(scenario.days, 3),
@@ -36,30 +35,33 @@ class Question(NamedTuple):
         """The designs under this question. Whatever it leaves unsaid is kept from `start`."""
         start = with_designs(start or _BLANK)
         before, arms = Question.of(start), list(start.arms)
-        self._check_size()
+        self._check_ranges()
         if (self.baseline, self.lift) != (before.baseline, before.lift):
             arms = self._with_rates(start, before)
-        traffic = start.calendar.model_copy(update={"per_day": self.per_day})
+        traffic = start.calendar.model_copy(update={"per_day": int(self.per_day)})
         visitors = start.visitors
         if (self.per_day, self.days) != (before.per_day, before.days):
             visitors = max(int(traffic.visitors_before(self.days)), 1)
         changes = {"traffic": traffic, "visitors": visitors, "value_per_conversion": self.value}
         return with_designs(start.replace(arms=self._with_variants(arms, start), **changes))
 
-    def _check_size(self) -> None:
-        _need(1 <= self.variants < MOST_ARMS, f"The number of variants must be from 1 to {MOST_ARMS - 1}.")
-        _need(self.per_day >= 1, "There must be at least 1 visitor a day.")
+    def _check_ranges(self) -> None:
+        variants = f"The number of variants must be a whole number from 1 to {MOST_VARIANTS}."
+        _need(self.variants in range(1, MOST_VARIANTS + 1), variants)
+        _need(self.per_day >= 1 and self.per_day % 1 == 0, "Visitors a day must be a whole number, and at least 1.")
         _need(0 < self.days <= MOST_DAYS, f"The days available must be over 0, and at most {MOST_DAYS:,}.")
         too_many = f"Visitors a day times days available can be at most {MOST_VISITORS:,}."
         _need(self.per_day * max(self.days, 1) <= MOST_VISITORS, too_many)
-        _need(self.value is None or self.value > 0, "The value of a conversion must be over 0, or left empty.")
+        value = "The value of a conversion must be over 0 and at most a trillion, or left empty."
+        _need(self.value is None or 0 < self.value <= 1e12, value)
 
     def _with_rates(self, start: Scenario, before: "Question") -> list[Arm]:
         """Other variants keep their own lifts, but none may pass the hoped-for one."""
         target = self.baseline * (1 + self.lift)
+        _need(start.reward == "conversion", f"With {start.reward} rewards, set the arms' values in the scenario.")
         _need(0 < self.baseline < 1, "The baseline rate must be over 0% and under 100%.")
-        outcome = f"A lift of {percent(self.lift)} on a baseline of {percent(self.baseline)} is a rate of"
-        _need(0 <= target <= 1, f"{outcome} {percent(target)}, which must be from 0% to 100%.")
+        lifts = f"from −100% to {percent(1 / self.baseline - 1)}, which takes the rate to 100%"
+        _need(0 <= target <= 1, f"On a baseline of {percent(self.baseline, 6)}, the lift must be {lifts}.")
         control, *variants = start.arms
         best, scale = hopeful(start), self.baseline / before.baseline if before.baseline else 0
         rates = [target if arm is best else min(arm.level * scale or self.baseline, target) for arm in variants]
@@ -67,13 +69,13 @@ class Question(NamedTuple):
 
     def _with_variants(self, arms: list[Arm], start: Scenario) -> list[Arm]:
         """Variants are dropped from the end, sparing the hopeful one. Added ones do no better than the control."""
-        best = start.arms.index(hopeful(start))
-        others = [k for k in range(1, len(arms)) if k != best][: self.variants - 1]
+        best, variants = start.arms.index(hopeful(start)), int(self.variants)
+        others = [k for k in range(1, len(arms)) if k != best][: variants - 1]
         kept = [arms[k] for k in sorted([0, best, *others])]
         plain = min(arms[0], arms[best], key=starting_mean)
         taken = {arm.name.casefold() for arm in kept}
         names = (name for k in itertools.count(len(kept)) if (name := f"Variant {k}").casefold() not in taken)
-        return kept + [plain.model_copy(update={"name": next(names)}) for _ in range(len(kept), self.variants + 1)]
+        return kept + [plain.model_copy(update={"name": next(names)}) for _ in range(len(kept), variants + 1)]
 
 
 _BLANK = Scenario.from_dict(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from scipy.optimize import brentq
 
+from bandit_core.models import InputError
 from bandit_core.scenario import Arm, Scenario, Stopping
 
 USUAL_POWER, HIGH_POWER = 0.8, 0.95
@@ -21,6 +22,10 @@ def sample_size(baseline: float, variant: float, power: float = USUAL_POWER, err
 
     It is a whole number, or infinite for equal rates.
     """
+    if not (0 <= baseline <= 1 and 0 <= variant <= 1):
+        raise InputError("the rates must be from 0 to 1: write 4% as 0.04")
+    if not 1e-12 <= error < power < 1:
+        raise InputError("error and power must be over 0 and under 1, with error the smaller, as in 0.05 and 0.8")
     return _per_arm(Arm(name="A", rate=baseline), Arm(name="B", rate=variant), power, error)
 
 
@@ -29,22 +34,36 @@ def hopeful(scenario: Scenario) -> Arm:
     return max(scenario.arms[1:], key=starting_mean)
 
 
-def size_for(scenario: Scenario, power: float) -> Size | None:
-    """The test of the hopeful arm against the control. None if they start alike."""
-    per_arm = _per_arm(scenario.arms[0], hopeful(scenario), power, _error(scenario))
+def control_leads(scenario: Scenario) -> bool:
+    return starting_mean(scenario.arms[0]) > starting_mean(hopeful(scenario))
+
+
+def size_for(scenario: Scenario, power: float, variants: int | None = None) -> Size | None:
+    """The test of the hopeful arm against the control, among so many variants. None if they start alike."""
+    variants = variants or len(scenario.arms) - 1
+    if control_leads(scenario):
+        power **= 1 / variants  # to win, the control must pass every comparison
+    per_arm = _per_arm(scenario.arms[0], hopeful(scenario), power, _error(scenario, variants))
     if math.isinf(per_arm):
         return None
-    served = _first_shared_visitor(scenario) + per_arm * len(scenario.arms)
+    served = _first_shared_visitor(scenario) + per_arm * (variants + 1)
     return Size(int(per_arm), math.ceil(scenario.calendar.day_after(served) + scenario.window_days - 1e-9))
+
+
+def affordable_variants(scenario: Scenario) -> int:
+    """The most variants, up to the scenario's, that the days available can test with the usual power."""
+    sizes = (size_for(scenario, USUAL_POWER, variants) for variants in range(1, len(scenario.arms)))
+    return sum(size is not None and size.days <= scenario.days for size in sizes)
 
 
 def detectable_lift(scenario: Scenario) -> float | None:
     """The least relative lift in a conversion rate that the days available can prove with the usual power."""
     baseline, matured = scenario.arms[0].level, scenario.calendar.visitors_before(scenario.days - scenario.window_days)
     per_arm = (int(matured) - _first_shared_visitor(scenario)) / len(scenario.arms)
+    error = _error(scenario, len(scenario.arms) - 1)
 
     def spare(variant: float) -> float:
-        return per_arm / sample_size(baseline, variant, error=_error(scenario)) - 1
+        return per_arm / sample_size(baseline, variant, error=error) - 1
 
     if scenario.reward != "conversion" or not baseline or spare(1) <= 0:
         return None
@@ -55,9 +74,9 @@ def confidence(scenario: Scenario) -> float:
     return (scenario.stopping or Stopping()).confidence
 
 
-def _error(scenario: Scenario) -> float:
+def _error(scenario: Scenario, variants: int) -> float:
     """The variants share the error, as they do in the stopping rules."""
-    return (1 - confidence(scenario)) / (len(scenario.arms) - 1)
+    return (1 - confidence(scenario)) / variants
 
 
 def _first_shared_visitor(scenario: Scenario) -> int:

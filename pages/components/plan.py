@@ -22,7 +22,7 @@ _INPUTS: dict[str, tuple[str, float, str | None]] = {
     "days": ("Days available", 7.0, None),
     "value": ("Value of a conversion", 5.0, None),
 }
-_PERCENTS = ("baseline", "lift")
+_PERCENTS, _COUNTS = ("baseline", "lift"), ("variants", "per_day")
 
 
 def start_from_a_typical_question() -> None:
@@ -46,7 +46,7 @@ def ask(scenario: Scenario) -> None:
             if not refusal and st.session_state.get(_key(name), "unset") != (shown := _shown(question, name)):
                 st.session_state[_key(name)] = shown
             options: dict[str, Any] = {"value": None, "placeholder": "Not set"} if name == "value" else {}
-            options["format"] = "%d" if isinstance(step, int) else "%.12g"
+            options["format"] = "%d" if name in _COUNTS else "%.12g"
             st.number_input(label, step=step, help=help, key=_key(name), on_change=_apply, args=(names,), **options)
     if refusal:
         text.error(refusal)
@@ -62,7 +62,7 @@ def show_advice(plan: Plan) -> None:
                 st.markdown(f":gray[{aim}:] **{plain(choice.title)}**")
                 st.text(choice.reason)
     st.text(advice.sample_size)
-    st.caption(f"{plain(exhibits.assumptions(plan.scenario))} Conditions are set in the sidebar.")
+    st.caption(plain(exhibits.assumptions(plan.scenario)))
 
 
 def offer_designs(scenario: Scenario, planned: Scenario) -> None:
@@ -85,8 +85,16 @@ def offer_designs(scenario: Scenario, planned: Scenario) -> None:
 def show_evidence(plan: Plan) -> None:
     chart = exhibits.chart(plan)
     st.plotly_chart(chart.figure, config=figures.CONFIG, alt=chart.alt)
-    text.table(exhibits.table(plan), "How each design fares")
-    st.caption(exhibits.key(plan))
+    tables = [
+        ("What each design earns", exhibits.earning_table(plan), exhibits.earning_key(plan)),
+        ("What each design proves", exhibits.proving_table(plan), exhibits.PROVING_KEY),
+    ]
+    with st.grid(2, min_column_width=420, gap="medium"):
+        for title, table, key in tables:
+            with st.container(gap="xsmall"):
+                st.markdown(f"**{title}**")
+                text.table(table, title)
+                st.caption(key)
     with st.expander("How each design runs"):
         lines = [
             f"- **{plain(each.label)}.** {plain(exhibits.how_it_runs(plan.scenario, each))}" for each in plan.designs
@@ -104,7 +112,9 @@ def _key(name: str) -> str:
 
 def _shown(question: Question, name: str) -> float | None:
     value: float | None = getattr(question, name)
-    return to_percent(value) if name in _PERCENTS else value and type(_INPUTS[name][1])(value)
+    if name in _PERCENTS:
+        return to_percent(value)
+    return value if value is None or name in _COUNTS else float(value)
 
 
 def _apply(names: list[str]) -> None:

@@ -26,26 +26,26 @@ def test_a_cold_visit_is_answered_and_its_inputs_travel_in_the_link(page):
         page.goto(f"{fresh.url}/plan")
         expect(page.get_by_text("11,166 (23 days)")).to_be_visible()
         assert shared_scenario(page) == Question().scenario()
-        before = page.get_by_test_id("stTable").inner_text(timeout=90_000)
+        before = page.get_by_test_id("stTable").first.inner_text(timeout=90_000)
 
         enter(page, "Baseline rate", "90")
-        expect(page.get_by_text("which must be from 0")).to_be_visible()
+        expect(page.get_by_text("the lift must be from")).to_be_visible()
         expect(entry(page, "Baseline rate")).to_have_value("90")
         enter(page, "Baseline rate", "20")
         expect(page.get_by_text("1,094 visitors an arm")).to_be_visible()
-        expect(page.get_by_test_id("stTable")).not_to_have_text(before, use_inner_text=True)
+        expect(page.get_by_test_id("stTable").first).not_to_have_text(before, use_inner_text=True)
         assert shared_scenario(page) == Question(baseline=0.2).scenario()
-        table = page.get_by_test_id("stTable").inner_text()
+        table = page.get_by_test_id("stTable").first.inner_text()
 
         page.reload()
         expect(entry(page, "Baseline rate")).to_have_value("20")
-        expect(page.get_by_test_id("stTable")).to_have_text(table, use_inner_text=True)
+        expect(page.get_by_test_id("stTable").first).to_have_text(table, use_inner_text=True)
 
 
 def test_a_visit_keeps_a_scenario_from_elsewhere_and_obeys_its_conditions(page, server):
     scenario = Scenario.preset("late-conversions")
     page.goto(link(server, scenario, "plan"))
-    expect(page.get_by_text("a bandit would earn no more")).to_be_visible()
+    expect(page.get_by_text("no bandit clearly earns more")).to_be_visible()
     assert shared_scenario(page) == scenario
 
     adopt = page.get_by_role("button", name="Use these designs on every page")

@@ -18,6 +18,12 @@ def test_sample_sizes_match_the_published_ones():
     assert sample_size(0.04, 0.04) == math.inf
 
 
+@pytest.mark.parametrize("figures", [(math.nan, 0.1), (4, 5), (0.1, 0.2, 1), (0.1, 0.2, math.nan), (0.1, 0.2, 0.8, 0)])
+def test_a_sample_size_needs_shares(figures):
+    with pytest.raises(InputError, match="must be"):
+        sample_size(*figures)
+
+
 def test_variants_share_the_error_and_delays_add_days():
     scenario = Question(variants=2).scenario()
     per_arm = sample_size(0.04, 0.05, error=0.025)
@@ -94,13 +100,18 @@ def test_identical_arms_keep_their_own_delays():
 @pytest.mark.parametrize(
     ("entries", "words"),
     [
-        ({"baseline": 0.9}, "lift of 25% on a baseline of 90%"),
+        ({"baseline": 0.9}, "baseline of 90%, the lift must be from −100% to 11.1%"),
         ({"baseline": 0}, "baseline rate"),
         ({"baseline": math.nan}, "baseline rate"),
-        ({"lift": -2}, "lift of −200%"),
+        ({"lift": -2}, "the lift must be"),
+        ({"lift": math.inf}, "the lift must be"),
+        ({"variants": 2.5}, "whole number"),
+        ({"variants": 100}, "from 1 to 99"),
+        ({"per_day": 2.5}, "whole number"),
+        ({"value": math.inf}, "value of a conversion"),
         ({"variants": 0}, "variants"),
         ({"variants": 10**9}, "variants"),
-        ({"per_day": 0}, "visitor a day"),
+        ({"per_day": 0}, "Visitors a day must"),
         ({"per_day": 10**15}, "Visitors a day times"),
         ({"days": -1}, "days available"),
         ({"value": 0}, "value of a conversion"),
