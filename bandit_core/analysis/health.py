@@ -16,6 +16,7 @@ from bandit_core.report.wording import number, percent
 
 ALARM = 0.01  # the chance that a check raises a false alarm
 _NEARLY_EQUAL = 0.1  # a relative departure from an equal split: 45/55 for two arms
+_FEW_REPEATS = 0.05  # of the rows
 _MATERIAL = 0.25  # of a lift
 _OUTLYING = 0.2  # of an arm's whole scatter, owed to one visitor
 
@@ -31,7 +32,18 @@ class Check(NamedTuple):
 
 
 def health_checks(analysis: Analysis) -> list[Check]:
-    return [*_split(analysis), *_periods(analysis), *_outlier(analysis), *_prior(analysis)]
+    return [*_repeat_visitors(analysis), *_split(analysis), *_periods(analysis), *_outlier(analysis), *_prior(analysis)]
+
+
+def _repeat_visitors(analysis: Analysis) -> Iterator[Check]:
+    people, rows = analysis.experiment.people, analysis.visitors.sum()
+    if people is not None and people < (1 - _FEW_REPEATS) * rows:
+        yield Check(
+            True,
+            "Visitors appear more than once.",
+            f"The {number(rows)} rows have only {number(people)} different ids, and each row was counted as a "
+            "visitor. That can make the result look surer than it is. Give one row for each visitor.",
+        )
 
 
 def _split(analysis: Analysis) -> Iterator[Check]:

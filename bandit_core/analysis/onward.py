@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from bandit_core.analysis.findings import Analysis
+from bandit_core.models import InputError
 from bandit_core.numerics.posterior import mean_of, variance_of
 from bandit_core.scenario import Scenario
 from bandit_core.scenario.conditions import MOST_VISITORS
@@ -23,23 +24,27 @@ def scenario_from(analysis: Analysis, most_arms: int = MOST_ARMS) -> Scenario:
 
     With dates, it lasts four weeks at the same daily traffic. Without, it has as many visitors as the data.
     """
-    arms = analysis.leaders(min(most_arms, MOST_ARMS))
+    try:
+        return Scenario.from_dict(_description(analysis, analysis.leaders(min(most_arms, MOST_ARMS))))
+    except InputError as error:
+        raise InputError(f"These figures are beyond what a scenario can hold, so rescale them.\n{error}") from None
+
+
+def _description(analysis: Analysis, arms: list[int]) -> dict[str, Any]:
     if analysis.per_day:
         per_day = int(np.clip(round(analysis.per_day), 1, MOST_VISITORS // DAYS))
         visitors, update_every, traffic = per_day * DAYS, "day", {"per_day": per_day}
     else:
         visitors = int(np.clip(analysis.traffic.sum(), _FEWEST_VISITORS, MOST_VISITORS))
         update_every, traffic = str(visitors // DAYS), None
-    return Scenario.from_dict(
-        {
-            "reward": analysis.reward,
-            "visitors": visitors,
-            "traffic": traffic,
-            "allocation": {"update_every": update_every, "floor": analysis.floor},
-            "arms": [{"name": _short_name(analysis, arm)} | _figures(analysis, arm) for arm in arms],
-            "policies": [{"kind": kind} for kind in POLICIES],
-        }
-    )
+    return {
+        "reward": analysis.reward,
+        "visitors": visitors,
+        "traffic": traffic,
+        "allocation": {"update_every": update_every, "floor": analysis.floor},
+        "arms": [{"name": _short_name(analysis, arm)} | _figures(analysis, arm) for arm in arms],
+        "policies": [{"kind": kind} for kind in POLICIES],
+    }
 
 
 def _short_name(analysis: Analysis, arm: int) -> str:

@@ -45,10 +45,10 @@ def analyze(
     check_destinations(dict.fromkeys(files, "the data"), {"--split": split, "--scenario": scenario})
     priors = {"prior_successes": prior_successes, "prior_failures": prior_failures, "prior_visitors": prior_visitors}
     found = analysis.analyze(*files, floor=floor, plan=plan, **priors, **options)
-    if split:
-        save(split, split_csv(found))
     if scenario:
         save(scenario, analysis.scenario_from(found).to_toml().encode())
+    if split:
+        save(split, split_csv(found))
     if as_json:
         alarms = [check.text for check in analysis.health_checks(found) if check.is_alarm]
         return print_json(found.to_dict() | {"warnings": alarms})

@@ -21,6 +21,7 @@ _NAMES = {
     "date": ("COL", 'The column of dates or periods, or "(none)".'),
     "propensity": ("COL", 'The column with the chance of being shown that arm, or "(none)".'),
     "sheet": ("NAME", 'The sheet to read, or "(all)".'),
+    "part": ("NAME", 'Which of several experiments, metrics or segments to read, or "(together)".'),
     "control": ("NAME", 'The control arm. By default one named "control", or else the first.'),
 }
 _SWITCHES = {

@@ -11,6 +11,7 @@ from bandit_core.data.table import Integers
 
 # "None" and "NA" are left out: they are real names, for no offer and for North America.
 NO_NAME = r"^([-–—:]*|n/a|nan|null|<na>|\\n|\(not set\)|\(blank\)|#n/a)$"
+_BASELINE = words.Vocabulary("control ctrl baseline original holdout")
 
 
 def is_control(name: str) -> bool:
@@ -39,9 +40,20 @@ def name_arms(spellings: list[str], codes: Integers, control: str | None) -> tup
         if len(group) > 1
     ]
     notes += _lookalikes(names)
+    if control is None and order and not is_control(order[0]):
+        notes += _likelier_control([names[key] for key in order])
     if len(notes) > 10:
         notes[10:] = [f"There are {len(notes) - 10:,} more such names."]
     return [names[key] for key in order], look_up(index, codes), notes
+
+
+def _likelier_control(names: list[str]) -> list[str]:
+    likely = [name for name in names if _BASELINE.occurs_in(name)]
+    if len(names) == 2:  # a column such as "treated"
+        likely += [name for name in names if words.key(name) in ("0", "false")]
+    if len(likely) != 1 or likely[0] == names[0]:
+        return []
+    return [f"Took {quoted(names[0])} as the control, as it comes first. Choose {quoted(likely[0])} if that is it."]
 
 
 def _lookalikes(names: dict[str, str]) -> list[str]:

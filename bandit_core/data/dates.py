@@ -26,6 +26,7 @@ _TIME = (
 )
 _YEAR_FIRST = r"(\d{4}) ?[-/.年년] ?(\d\d?)(?: ?[-/.月월] ?(\d\d?)[.日일]?|[月월])?"
 _YEAR_LAST = r"(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4}|\d\d)"
+_ISO_WEEK = r"(\d{4})-?w(\d\d?)"
 _NO_YEAR = r"(\d\d?)(/)(\d\d?)()"
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\.?"
 _MONTH_NAMED = rf"(?:\d{{1,4}}(?:st|nd|rd|th)?[-/ ]?{_MONTH}|{_MONTH}[-/ ]+\d{{1,4}}(?:st|nd|rd|th)?)"
@@ -46,7 +47,10 @@ def looks_like_date(texts: Texts) -> Mask:
     """Which texts are dates by their form alone."""
     if texts.numeric.all():
         return ~texts.numeric
-    return matches(_without_time(texts.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAMED})$") & ~texts.numeric
+    return (
+        matches(_without_time(texts.folded), f"^({_YEAR_FIRST}|{_YEAR_LAST}|{_ISO_WEEK}|{_MONTH_NAMED})$")
+        & ~texts.numeric
+    )
 
 
 def looks_like_period(texts: Texts) -> Mask:
@@ -146,6 +150,8 @@ def _parse(text: str, day_first: bool) -> date | None:
     try:
         if match := re.fullmatch(_YEAR_FIRST, text):
             return date(int(match[1]), int(match[2]), int(match[3] or 1))
+        if match := re.fullmatch(_ISO_WEEK, text):
+            return date.fromisocalendar(int(match[1]), int(match[2]), 1)
         if match := _day_and_month(text):
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
             year = int(f"20{match[4]}"[-4:]) if match[4] else _UNKNOWN_YEAR

@@ -48,6 +48,7 @@ class Experiment:
     skipped: Mapping[str, int]  # rows, by reason
     notes: tuple[str, ...]
     options: Options  # as given, with the guesses filled in
+    people: int | None = None  # how many different visitors a log's rows come from, if its ids repeat
     _build_log: Callable[[], VisitorLog | RewardMatrix] | None = field(default=None, repr=False)
 
     @property

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bandit_core.data.errors import DataError, quoted
 from bandit_core.data.formats.parquet import read_parquet
-from bandit_core.data.formats.reshape import arms_down_the_side
+from bandit_core.data.formats.reshape import reshaped
 from bandit_core.data.formats.text import read_text
 from bandit_core.data.formats.workbook import read_workbook
 from bandit_core.data.options import Limits
@@ -46,7 +46,7 @@ def read_files(files: Iterable[tuple[str, Contents]], limits: Limits | None = No
         if twins := [other for other, contents in files[:position] if memoryview(contents) == memoryview(data)]:
             notes.append(f"{quoted(twins[0])} and {quoted(name)} are identical, and both were counted.")
         found, remarks = _read_file(name, data, limits)
-        tables += map(arms_down_the_side, found)
+        tables += map(reshaped, found)
         notes += remarks
     return Upload(tuple(tables), tuple(notes), limits)
 

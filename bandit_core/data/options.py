@@ -8,6 +8,7 @@ NO_COLUMN = "(none)"
 EACH_COLUMN = "(columns)"
 EACH_FILE = "(files)"
 ALL_SHEETS = "(all)"
+ALL_PARTS = "(together)"
 COLUMN_ROLES = ("arm", "visitors", "conversions", "outcome", "date", "propensity")
 
 _LABELS = {
@@ -15,6 +16,7 @@ _LABELS = {
     EACH_COLUMN: "Each 0/1 column is an arm",
     EACH_FILE: "Each file or sheet is an arm",
     ALL_SHEETS: "All sheets together",
+    ALL_PARTS: "All of them, added up",
 }
 
 
@@ -29,6 +31,7 @@ class Options:
     outcome: str | None = None  # what one visitor did: 0/1, yes/no or an amount
     date: str | None = None  # or NO_COLUMN
     propensity: str | None = None  # or NO_COLUMN
+    part: str | None = None  # one of several experiments, metrics or segments in the rows; or ALL_PARTS
     control: str | None = None  # an arm's name
     running_totals: bool | None = None
     day_first: bool | None = None

@@ -16,10 +16,6 @@ Values = TypeVar("Values", Floats, Integers)
 
 TOTAL_ROW = "total row"
 CUT_SHORT = "cut short"
-_TOTAL = (
-    "(grand |sub-? ?)?totals?|sum|average|gesamt(ergebnis|summe)?|summe|total g[ée]n[ée]ral|total geral"
-    "|totale|totaal|итого|всего|합계|총계|총합계|合計|合计|总计|総計"
-)
 
 
 class Sieve:
@@ -39,6 +35,9 @@ class Sieve:
 
     def blank(self, name: str) -> Mask:
         return self.cells(name).by_row(self.cells(name).texts.blank)
+
+    def with_percent_sign(self, name: str) -> Mask:
+        return self.cells(name).by_row(self.cells(name).texts.percent)
 
     def of_kept(self, values: Values) -> Values:
         """A value for each row, cut down to the rows that are kept. Often that needs no copy."""
@@ -106,9 +105,10 @@ def _may_be_words(texts: pa.Array) -> Mask:
 
 
 def _totals_and_headers(cells: Cells, name: str) -> tuple[Mask, Mask]:
-    """Totals are "Total", "Total: Video", or "Control Total" beside "Control". "Total Care" is a name."""
-    totals = matches(cells.texts.folded, rf"^\**({_TOTAL})\**\.?( ?[:(].*| (-|all|for|of) .*)?$")
-    if (suffixed := matches(cells.texts.folded, " total$")).any():
-        stems = pc.replace_substring_regex(cells.texts.folded, " total$", "")
-        totals = totals | (suffixed & np.asarray(pc.is_in(stems, cells.texts.folded)))
-    return cells.by_row(totals), cells.by_row(np.asarray(pc.equal(cells.texts.folded, words.key(name))))
+    """Totals are "Total", "Total: Video", or "A Total" or "Total A" beside "A". "Total Care" is a name."""
+    texts, affix = cells.texts.folded, f" {words.TOTAL}$|^{words.TOTAL} "
+    totals = matches(texts, rf"^\**{words.TOTAL}\**\.?( ?[:(].*| (-|all|for|of) .*)?$")
+    if (affixed := matches(texts, affix)).any():
+        stems = pc.replace_substring_regex(texts, affix, "")
+        totals = totals | (affixed & np.asarray(pc.is_in(stems, texts)))
+    return cells.by_row(totals), cells.by_row(np.asarray(pc.equal(texts, words.key(name))))

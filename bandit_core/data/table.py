@@ -87,6 +87,11 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[pa.Array]:
     return [pa.array([row[i] if i < len(row) else "" for row in rows], pa.string()) for i in range(width)]
 
 
+def written_name(column: str) -> str:
+    """The same for columns that the header names alike."""
+    return key(re.sub(r" \(column \d+\)$", "", column))
+
+
 def has_own_name(column: str) -> bool:
     return not re.fullmatch(r"Column \d+", column)
 

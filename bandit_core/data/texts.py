@@ -23,7 +23,7 @@ _NUMBER = rf"^[-+]?({_WHOLE}(\.\d*)?|(\d+\.?|\d*\.\d+)(e[-+]?\d{{1,3}})?)$"
 _REWRITES = (
     (rf"^({_YES})$", "1"),
     (rf"^({_NO})$", "0"),
-    (rf" ?({_CURRENCY}) ?| ?%$", ""),
+    (rf" ?({_CURRENCY}) ?| ?%$|^% ?", ""),
     ("[−–]", "-"),
     ("’", "'"),
     (r"^\((.*)\)$", r"-\1"),  # accountants' negatives
@@ -74,7 +74,7 @@ class Texts:
 
     @cached_property
     def percent(self) -> Mask:
-        return self._matching("%$")
+        return self._matching("%$|^%")
 
     @cached_property
     def currencies(self) -> list[str]:

@@ -25,6 +25,7 @@ def key(name: str) -> str:
 def _words(name: str) -> tuple[str, ...]:
     name = key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name))
     name = re.sub(r"\bad[ _]?(group|set)", "adset", name.replace("/", " per "))
+    name = re.sub(r"\bkey[ _]?event", "conversion", name)  # GA4's word
     return tuple(re.findall(r"[^\W\d_]+|\d+|%", name))
 
 
@@ -61,6 +62,7 @@ SEGMENT = Vocabulary(
     "source medium status type currency budget weekday day hour notes note comment comments remarks",
 )
 IDENTIFIER = Vocabulary("id uid uuid guid userid index idx row key")
+USER_ID = Vocabulary("uid uuid userid")
 PERSON = Vocabulary("user visitor customer player client session visit member person participant cookie")
 PEOPLE = Vocabulary(
     "visitors users participants recipients trials besucher nutzer visiteurs utilisateurs",
@@ -106,3 +108,10 @@ VISITORS = PEOPLE | IMPRESSIONS | TRAFFIC
 RESULT = CONVERSION | GOAL | CLICK
 MEASURE = VISITORS | RESULT | MONEY | RATE
 KNOWN = ARM | TESTED | IDENTIFIER | MEASURE | DATE
+
+# Patterns for a whole cell, in lower case.
+TOTAL = (
+    "(?:(?:grand |sub-? ?)?totals?|sum|average|gesamt|(?:gesamt)?(?:ergebnis|summe)|total g[ée]n[ée]ral|total geral"
+    "|totale|totaal|suma|razem|toplam|итого|всего|합계|총계|총합계|合計|合计|总计|総計)"
+)
+EVERYONE = r"^\(?(all|overall|combined|both)( (users|visitors|devices|variants|arms|groups|traffic))?\)?$"

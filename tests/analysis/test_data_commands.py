@@ -63,6 +63,7 @@ def test_replay(command):
         (["analyze", "data.csv"], "date,arm,clicked\n01/02/2024,A,1\n02/03/2024,A,0\n01/02/2024,B,0", "--month-first"),
         (["analyze", "data.csv", "--floor", "nan"], "checkout", "floor"),
         (["analyze", "data.csv", "--split", "data.csv"], "checkout", "would overwrite"),
+        (["analyze", "data.csv", "--scenario", "s.toml"], "arm,revenue\nA,9e14\nA,3\nB,5\nB,7", "rescale them"),
         (["replay", "data.csv", "policies.toml"], "checkout", "holds totals.\nSimulate from here"),
     ],
 )

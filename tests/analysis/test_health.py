@@ -70,3 +70,9 @@ def test_a_flat_prior_favours_an_arm_that_is_hardly_seen(totals):
     rows = ("A", 5000, 40), ("B", 5000, 60), ("C", 20, 0)
     assert "“C” leads only because little is known" in alarms(totals(*rows))
     assert not alarms(totals(*rows, prior_failures=500))
+
+
+def test_visitors_who_appear_more_than_once():
+    log = pd.DataFrame({"user_id": np.arange(6000), "arm": ["A", "B"] * 3000, "converted": [1, 0, 0] * 2000})
+    assert not alarms(analyze(log))
+    assert "6,000 rows have only 1,500 different ids" in alarms(analyze(log.assign(user_id=log["user_id"] % 1500)))

@@ -60,3 +60,7 @@ def test_replay_follows_the_clock(read):
 def test_the_date_of_a_purchase_does_not_drop_those_who_did_not_buy(totals):
     text = "arm,converted,converted_at\nA,1,2024-01-01\nA,1,2024-01-02\nB,1,2024-01-01\nB,0,\n"
     assert totals(text) == {"A": (2, 2), "B": (1, 2)}
+
+
+def test_an_iso_week_starts_on_its_monday(read):
+    assert read(log("2025-W01", "2024-W52")).dates == (date(2024, 12, 23), date(2024, 12, 30))

@@ -44,6 +44,8 @@ def test_an_unclear_decimal_mark_is_asked_about(asked, totals):
         ("arm;revenue\nA;1,5\nA;2,5\nB;3.5\n", "row 4 .*decimal mark"),
         ("arm;revenue\nA;$1\nA;€2\nB;$3\n", "mixes currencies"),
         ("arm,converted\nA,yes\nA,maybe\nB,no\n", 'row 3 .*"maybe"'),
+        ("arm,revenue\nA,1e-200\nA,0\nB,2e-200\n", "differ too little"),
+        ("arm,revenue\nA,1000000000001\nA,1000000000002\nB,1000000000003\n", "differ too little"),
         ("arm,converted\nA,1\nA,0\nB,2\n", "row 4 .*0/1"),
     ],
 )

@@ -31,6 +31,16 @@ SAME_TOTALS = {
     "subtotals": "arm,users,orders\nA,600,20\nA,400,30\nA Total,1000,50\nB,1200,72\nGrand Total,2200,122\n",
     "repeated header": "arm,users,orders\nA,1000,50\narm,users,orders\nB,1200,72\n",
     "id beside name": "variant id,variant name,n,successes\n7,A,1000,50\n9,B,1200,72\n",
+    "GA4": "# Free form\n\nVariant,Active users,Key events\n,2200,122,Grand total\nA,1000,50\nB,1200,72\n",
+    "one cell for both": 'Variation,Conversions / Visitors,Rate\nA,"50 / 1,000",5%\nB,72/1200,6%\n',
+    "two-row header": ",A,,B,\nDay,Users,Orders,Users,Orders\n1,600,20,700,40\n2,400,30,500,32\n",
+    "ROLLUP": "arm,device,users,orders\nA,web,600,20\nA,app,400,30\nA,NULL,1000,50\n"
+    "B,web,700,40\nB,app,500,32\nB,NULL,1200,72\nNULL,NULL,2200,122\n",
+    "unknown devices": "arm,device,users,orders\nA,web,600,20\nA,,400,30\nB,web,500,32\nB,,700,40\n",
+    "translated subtotals": "arm;users;orders\nA;1000;50\nA Ergebnis;1000;50\nB;1200;72\nTotal B;1200;72\n",
+    "percent sign first": "arm;visitors;rate\nA;1000;%5,0\nB;1200;%6,0\n",
+    "one experiment": "experiment,arm,users,orders\nHero,A,1000,50\nHero,B,1200,72\n",
+    "a joined column": "arm,users,arm,orders\nA,1000,A,50\nB,1200,B,72\n",
     "row numbers": ",arm,visitors,conversions\n0,A,1000,50\n1,B,1200,72\n",
 }
 
@@ -79,6 +89,8 @@ def test_bad_rows_are_named(read, rows, message):
             "no column counts the visitors",
         ),
         ("arm,visitors,revenue\nA,1000,500.5\nB,1000,620\n", "how much visitors vary"),
+        ("arm,day,users,orders\nA,1,60,2\n,2,40,3\nB,1,70,4\n,2,50,3\n", "pivot table"),
+        ("Row Labels,users,orders\nA,10,3\nweb,6,2\napp,4,1\nB,9,2\nweb,5,2\napp,4,0\n", "pivot table"),
         ("# Report\nNth day,Users\n0,1\n1,4\n\n# Next\nCountry,Sessions\nPeru,3\n", "several tables"),
     ],
 )
@@ -127,10 +139,29 @@ def test_an_unrecognised_total_is_pointed_out(read):
     assert "sum of the other arms" in notes[0]
 
 
-def test_a_percent_column_below_one_is_asked_about(asked, totals):
-    text = "arm,visitors,CTR %\nA,1000,0.5\nB,1000,0.7\n"
+@pytest.mark.parametrize(("name", "rate"), [("CTR %", 0.2), ("CTR", 0.7)])
+def test_a_rate_that_may_be_in_percent_is_asked_about(asked, totals, name, rate):
+    text = f"arm,visitors,{name}\nA,1000,0.1\nB,1000,{rate}\n"
     assert asked(text)[0] == "rates_in_percent"
-    assert totals(text, rates_in_percent=True) == {"A": (5, 1000), "B": (7, 1000)}
+    assert totals(text, rates_in_percent=True) == {"A": (1, 1000), "B": (10 * rate, 1000)}
+
+
+def test_tables_side_by_side_are_asked_about(asked):
+    text = "arm,users,orders,,arm,users,orders\nA,9,1,,C,7,3\nB,8,2,,D,6,4\n"
+    assert asked(text) == ("arm", ["arm", "arm (column 5)"])
+
+
+@pytest.mark.parametrize("names", [("New", "Original"), ("B", "A (control)"), ("1", "0")])
+def test_a_likelier_control_is_pointed_out(read, names):
+    text = "variant,users,orders\n{},9,1\n{},8,2\n".format(*names)
+    assert read(text).arms == names
+    assert f'Choose "{names[1]}"' in read(text).notes[0]
+    assert not read(text, control=names[0]).notes
+
+
+def test_dates_that_were_not_read_are_pointed_out(read):
+    text = "date,arm,users,orders\n1 mars,A,9,1\n1 mars,B,8,2\n2 mars,A,7,1\n"
+    assert 'Did not read "date" as dates' in read(text, running_totals=False).notes[0]
 
 
 RUNNING = "date,arm,visitors,conversions\n2024-01-03,A,300,9\n2024-01-01,A,100,2\n2024-01-02,A,220,5\n"

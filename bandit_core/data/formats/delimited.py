@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice, pairwise
@@ -10,13 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
+from bandit_core.data import words
 from bandit_core.data.errors import DataError
 from bandit_core.data.formats.header import ROWS_SEARCHED, Header, find_header
 from bandit_core.data.options import Limits
 from bandit_core.data.table import Contents, Source, Table, text_columns
-from bandit_core.data.threads import BLOCK, POOL, by_block
+from bandit_core.data.threads import POOL
 
 _BYTES_A_CELL = 4
+_BLOCK = 1 << 21  # bytes
 _BLOCK_A_COLUMN = 1 << 13  # bytes; each block adds a chunk to every column, so a wide file needs long ones
 
 
@@ -43,12 +46,13 @@ def _records(data: Contents, separator: str, *, strict: bool = False) -> Iterato
 
 def _count_lines(data: Contents) -> int:
     end = ord("\n" if data.find(b"\n") >= 0 else "\r")
-    ends = by_block(data, lambda block: np.count_nonzero(block == end))
+    blocks = np.split(np.frombuffer(data, np.uint8), range(_BLOCK, len(data), _BLOCK))
+    ends = POOL.map(lambda block: np.count_nonzero(block == end), blocks)
     return int(sum(ends)) + (data[-1] != end)
 
 
 def _block_size(width: int) -> int:
-    return max(BLOCK, width * _BLOCK_A_COLUMN)
+    return max(_BLOCK, width * _BLOCK_A_COLUMN)
 
 
 def _split(data: Contents, separator: str, width: int) -> tuple[pa.Table, dict[int, str]]:
@@ -100,7 +104,10 @@ def _assemble(source: Source, header: Header, cells: pa.Table, ragged: dict[int,
     numbers = [number for number in ragged if number > start]
     records = [next(csv.reader([ragged[n]], delimiter=separator, skipinitialspace=True)) for n in numbers]
     for number, record in zip(numbers, records, strict=True):
-        if "".join(record[width:]).strip():
+        extra = "".join(record[width:]).strip()
+        if re.fullmatch(words.TOTAL, extra.lower()):  # GA4 labels its total beyond the last column
+            record[0] = extra
+        elif extra:
             raise DataError(
                 f"Row {number} of {source} has {len(record)} cells, but the table has {width} columns. "
                 f"If a name or a number holds the separator ({separator!r}), put it in double quotes."

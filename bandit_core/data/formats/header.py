@@ -1,7 +1,9 @@
 """Finding the header among the titles and remarks that reports begin with."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate, compress
 from statistics import median_high
 
 import numpy as np
@@ -63,7 +65,7 @@ def find_header(source: Source, head: Sequence[list[str]]) -> Header:
         return row.filled + sum(map(words.KNOWN.occurs_in, head[row.index])), row.filled
 
     if top := max((row for row in candidates if row.index < first_data.index), key=merit, default=None):
-        names, start = head[top.index], top.index + 1
+        names, start = _under_groups(head[top.index], head[top.index - 1] if top.index else []), top.index + 1
     else:
         top = next(row for row in rows if row.has_values and row.filled >= width)
         names, start = [""] * len(head[top.index]), top.index
@@ -73,6 +75,18 @@ def find_header(source: Source, head: Sequence[list[str]]) -> Header:
     titles = sum(row.index < top.index for row in rows)
     notes = (f"Passed over {counted(titles, 'row')} above the table in {source}.",) if titles else ()
     return Header(names, start, notes)
+
+
+def _under_groups(names: list[str], above: list[str]) -> list[str]:
+    """Repeated names, such as "Visitors" under both "A" and "B", take the name of the group above them."""
+    counts = Counter(map(words.key, names))
+    repeated = [bool(name.strip()) and counts[words.key(name)] > 1 for name in names]
+    groups = list(accumulate((cell.strip() for cell in [*above, *[""] * len(names)]), lambda last, cell: cell or last))
+    joined = [
+        f"{group} {name}" if repeats else name for name, group, repeats in zip(names, groups, repeated, strict=False)
+    ]
+    renamed = list(compress(joined, repeated))
+    return joined if all(compress(groups, repeated)) and len(set(renamed)) == len(renamed) else names
 
 
 def _describe(head: Sequence[list[str]]) -> list[_Row]:

@@ -1,10 +1,11 @@
-"""Totals laid out with the arms across the top, turned into a row an arm."""
+"""Totals laid out in other ways, turned into a row an arm with a column a count."""
 
 import re
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from bandit_core.data import words
 from bandit_core.data.table import Table, text_columns
@@ -13,8 +14,8 @@ _MOST_MEASURES = 30
 _MEASURE_WORDS = words.MEASURE | words.RUNNING
 
 
-def arms_down_the_side(table: Table) -> Table:
-    return _transposed(table) or _unpivoted(table) or table
+def reshaped(table: Table) -> Table:
+    return _transposed(table) or _unpivoted(table) or _fraction_split(table) or table
 
 
 def _has_both_counts(names: list[str]) -> bool:
@@ -60,3 +61,18 @@ def _unpivoted(table: Table) -> Table | None:
         short=np.tile(table.short, len(arms)),
         decimal_point=table.decimal_point,
     ).noting(*table.notes, f"Took the arms' names from the column names of {table.sources[0]}.")
+
+
+def _fraction_split(table: Table) -> Table | None:
+    """For "400 / 10,000" in a column called "Conversions / Visitors"."""
+    for place, name in enumerate(table.names):
+        halves = [half.strip() for half in name.split("/")]
+        if len(halves) != 2 or not _has_both_counts(halves) or any(map(words.VISITORS.covers, table.names)):
+            continue
+        column = table.cells[name]
+        if pc.any(pc.match_substring(column, "/")).as_py():
+            counts = [pc.replace_substring_regex(column, other, "") for other in ("/.*", "^[^/]*/?")]
+            names, columns = table.names, table.cells.columns
+            names[place : place + 1], columns[place : place + 1] = halves, counts
+            return replace(table, cells=Table.of(table.sources[0], names, columns, first_row=1).cells)
+    return None

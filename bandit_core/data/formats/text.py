@@ -7,7 +7,6 @@ import threading
 
 import chardet
 import clevercsv
-import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
@@ -16,18 +15,30 @@ from bandit_core.data.formats.delimited import read_delimited
 from bandit_core.data.formats.header import table_from_rows
 from bandit_core.data.options import Limits
 from bandit_core.data.table import Contents, Source, Table
-from bandit_core.data.threads import by_block
 
 _SAMPLE = 16_000
 _SAMPLE_LINES = 60
 _WINDOW = 1 << 16
+# What spreadsheets save. A few names among many digits are too little to choose among all that chardet knows.
+_ENCODINGS = (
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
+    *("gb18030", "big5", "mac_roman"),
+)
 _SNIFFING = threading.Lock()  # clevercsv changes a global limit while it works
 _COUNT = r"\d+(?:[,.]\d{3})*(?:\.\d+)?%?"
 _TYPED_TOTALS = re.compile(rf"([^,;|\t]*?[^,;|\t :]):? +({_COUNT})(?: +| */ *| of | out of )({_COUNT})")
 
 
 def read_text(source: Source, data: Contents, limits: Limits) -> Table:
-    data = _as_utf8(source, data)
+    encoding = _encoding(source, data)
+    table = _read_utf8(source, _as_utf8(source, data, encoding), limits)
+    if encoding.lower().startswith(("ascii", "utf")):
+        return table
+    return table.noting(f"Read {source} as {encoding} text. If names look garbled, save it as UTF-8.")
+
+
+def _read_utf8(source: Source, data: Contents, limits: Limits) -> Table:
     sample = data[:_SAMPLE].decode(errors="ignore")
     if re.match(r"\s*<(!doctype|html|head|body|table|meta|div|\?xml|!--)", sample, re.IGNORECASE):
         raise DataError(
@@ -52,15 +63,18 @@ def read_text(source: Source, data: Contents, limits: Limits) -> Table:
         raise DataError(f"Could not split {source} into rows and columns. Save it again as CSV.") from error
 
 
-def _as_utf8(source: Source, data: Contents) -> Contents:
-    # A long log may be plain ASCII up to its last rows, so show chardet the first part that isn't.
-    windows = (at for at in range(0, len(data), _WINDOW) if not data[at : at + _WINDOW].isascii())
-    plain = max(by_block(data, np.max)) < 128
-    start = 0 if plain else data.rfind(b"\n", 0, next(windows)) + 1
-    encoding = chardet.detect(data[start : start + 4 * _WINDOW], max_bytes=2 * _WINDOW)["encoding"]
+def _encoding(source: Source, data: Contents) -> str:
+    # A long log may be plain ASCII up to its last rows, so chardet is shown the first stretch that isn't.
+    start = next((at for at in range(0, len(data), _WINDOW) if not data[at : at + _WINDOW].isascii()), 0)
+    sample = data[start : start + 4 * _WINDOW]
+    encoding = chardet.detect(sample, max_bytes=2 * _WINDOW, include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise DataError(f"{source} is not xlsx or Parquet, and has bytes that don't belong in text.")
-    if encoding == "ascii" and plain:
+    return encoding
+
+
+def _as_utf8(source: Source, data: Contents, encoding: str) -> Contents:
+    if encoding == "ascii":
         return data
     try:
         # Unlike bytes.decode, this accepts a file that was cut off in the middle of a character.

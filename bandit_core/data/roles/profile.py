@@ -16,7 +16,6 @@ from bandit_core.data.texts import Texts, matches
 _SAMPLE_ROWS = 2_000
 _NOT_COUNTS = words.MONEY | words.DERIVED | words.NEGATION
 _WHO = words.PERSON | words.IDENTIFIER
-_USER_ID = words.Vocabulary("uid uuid userid")
 _ONLY_A_DATE = words.DATE | words.Vocabulary("event visit created at start nth number index utc unix epoch ms s of")
 
 
@@ -139,7 +138,7 @@ class Sample:
             return False
         if column.named(words.PERSON):
             return column.is_identifier or column.is_label or self.has_flag
-        return column.named(_USER_ID) or (self.has_flag and column.distinct > 20)
+        return column.named(words.USER_ID) or (self.has_flag and column.distinct > 20)
 
     def decimal_comma(self) -> bool | None:
         marks = {column.texts.decimal_comma for column in self.columns.values() if column.is_number} - {None}

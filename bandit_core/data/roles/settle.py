@@ -5,12 +5,13 @@ from dataclasses import replace
 
 from bandit_core.data import words
 from bandit_core.data.errors import DataError, quoted
-from bandit_core.data.options import COLUMN_ROLES, EACH_COLUMN, EACH_FILE, NO_COLUMN, Options
+from bandit_core.data.options import COLUMN_ROLES, EACH_COLUMN, EACH_FILE, NO_COLUMN, Options, which
 from bandit_core.data.roles.arm import settle_arm
 from bandit_core.data.roles.candidates import distinct_groupings, free, measures, narrow, only_or_ask
 from bandit_core.data.roles.profile import Sample
 from bandit_core.data.roles.result import settle_result
 from bandit_core.data.roles.visitors import settle_visitors
+from bandit_core.data.table import written_name
 
 _NOT_COLUMNS = {"arm": (EACH_COLUMN, EACH_FILE), "conversions": (), "outcome": ()}
 _CHANCE = words.Vocabulary("prob probability")
@@ -21,9 +22,24 @@ _COARSE = words.Vocabulary("week month")
 
 def settle_roles(sample: Sample, options: Options) -> Iterator[Options]:
     """The options after each step, so that a caller keeps what was settled before a question."""
-    for step in (_spell_names, settle_arm, _date, _propensity, settle_visitors, settle_result):
+    options = _spell_names(sample, options)
+    yield options
+    for step in (settle_arm, _date, _propensity, settle_visitors, settle_result):
+        known = {getattr(options, role) for role in COLUMN_ROLES}
         options = step(sample, options)
+        for role in COLUMN_ROLES:
+            if (name := getattr(options, role)) in sample.columns and name not in known:
+                _ask_about_namesakes(sample, role, name)
         yield options
+
+
+def _ask_about_namesakes(sample: Sample, role: str, name: str) -> None:
+    """Two tables side by side have the same names, and to guess the first would lose the other."""
+    cells = sample.table.cells
+    others = [n for n in sample.columns if written_name(n) == written_name(name) and not cells[n].equals(cells[name])]
+    if others:
+        text = f"Several columns are called {quoted(name)}, and only one can be read. Which? To read all, stack them."
+        raise which(role, text, [name, *others])
 
 
 def _spell_names(sample: Sample, options: Options) -> Options:

@@ -12,6 +12,8 @@ from bandit_core.data.table import Floats, Mask
 from bandit_core.data.texts import Texts
 
 _LARGEST = 1e15  # sums of whole numbers stay exact up to about here
+_HIGH_RATE = 0.3  # a rate of 0.45 is as likely to mean 0.45% as 45%
+_PERCENT = words.Vocabulary("% percent percentage pct")
 
 
 def read_figures(sieve: Sieve, sample: Sample, name: str, options: Options) -> Floats:
@@ -90,15 +92,14 @@ def blanks_are_zero(sieve: Sieve, rows: Mask, subject: str, has_zero: bool, opti
 
 
 def conversions_from_rates(sieve: Sieve, name: str, rates: Floats, visitors: Floats, options: Options) -> Floats:
-    cells = sieve.cells(name)
-    signed = cells.by_row(cells.texts.percent)
+    signed = sieve.with_percent_sign(name)
     in_percent = options.rates_in_percent
     if (signed & sieve.kept).any():
         sieve.refuse(~signed & (rates != 0), name, "other rows have a percent sign, and this one doesn't")
         in_percent = True
     elif in_percent is None:
         in_percent = bool((rates > 1).any())
-        if not in_percent and words.Vocabulary("% percent percentage pct").occurs_in(name):
+        if not in_percent and (_PERCENT.occurs_in(name) or rates.max() > _HIGH_RATE):
             raise yes_or_no(
                 "rates_in_percent",
                 f"In {quoted(name)}, does {rates.max():g} mean {rates.max():g}%?",

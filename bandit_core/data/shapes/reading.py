@@ -4,12 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from bandit_core.data import words
 from bandit_core.data.arms import NO_NAME, name_arms
 from bandit_core.data.combine import source_names
 from bandit_core.data.dates import day_cells
 from bandit_core.data.errors import DataError, counted, listed, quoted
 from bandit_core.data.experiment import Experiment, Shape
 from bandit_core.data.options import EACH_FILE, Limits, Options
+from bandit_core.data.roles.candidates import free
 from bandit_core.data.roles.profile import Sample
 from bandit_core.data.shapes.figures import read_figures
 from bandit_core.data.shapes.periods import Periods, read_periods
@@ -43,15 +45,20 @@ class Reading:
     def figures(self, name: str) -> Floats:
         return read_figures(self.sieve, self.sample, name, self.options)
 
+    def arm_codes(self) -> Integers:
+        """For every row, a number that tells its arm's spelling, or its file, from the others."""
+        arm = self.options.arm or ""
+        return self.sieve.table.source_of if arm == EACH_FILE else self.sieve.cells(arm).codes
+
     def arms_of_rows(self) -> tuple[list[str], Integers]:
         """The arms, and the arm of each kept row."""
-        table, arm, kept = self.sieve.table, self.options.arm or "", self.sieve.kept
+        arm, codes = self.options.arm or "", self.sieve.of_kept(self.arm_codes())
         if arm == EACH_FILE:
-            return self.arms(source_names(table.sources), table.source_of[kept], "A file for each arm")
+            return self.arms(source_names(self.sieve.table.sources), codes, "A file for each arm")
         cells, source = self.sieve.cells(arm), f"The column {quoted(arm)}"
         if len(cells.texts) > 10 * self.limits.arms:  # too many to be spellings, and slow to merge
             self.limits.check_arms(len(cells.texts), source)
-        return self.arms(cells.texts.raw.to_pylist(), self.sieve.of_kept(cells.codes), source)
+        return self.arms(cells.texts.raw.to_pylist(), codes, source)
 
     def arms(self, spellings: list[str], codes: Integers, source: str) -> tuple[list[str], Integers]:
         names, index, notes = name_arms(spellings, codes, self.options.control)
@@ -64,6 +71,9 @@ class Reading:
         return names, index
 
     def periods(self, arms: int) -> Periods:
+        for column in free(self.sample, self.options) if self._days is None else ():
+            if column.is_label and column.distinct > 1 and words.DATE.covers(column.name):
+                self.sieve.notes.append(f"Did not read {quoted(column.name)} as dates. 2024-01-31 is the safest form.")
         periods = read_periods(self.sieve, self._days, self.options)
         self.limits.check_periods(len(periods.days), arms)
         return periods
@@ -73,8 +83,7 @@ class Reading:
         name, sieve = self.options.propensity, self.sieve
         if name not in self.sample.columns:
             return None
-        cells = sieve.cells(name)
-        chances = self.figures(name) / np.where(cells.by_row(cells.texts.percent), 100, 1)
+        chances = self.figures(name) / np.where(sieve.with_percent_sign(name), 100, 1)
         sieve.refuse((chances <= 0) | (chances > 1), name, "a propensity is above 0 and at most 1")
         return chances[sieve.kept]
 

@@ -6,18 +6,17 @@ from itertools import takewhile
 import numpy as np
 
 from bandit_core.data import words
-from bandit_core.data.errors import quoted
+from bandit_core.data.errors import DataError, quoted
 from bandit_core.data.experiment import Experiment
 from bandit_core.data.options import NO_COLUMN
 from bandit_core.data.shapes.figures import conversions_from_rates, skip_blank_results
+from bandit_core.data.shapes.parts import keep_one_part
 from bandit_core.data.shapes.periods import Periods
 from bandit_core.data.shapes.reading import Reading
 from bandit_core.data.shapes.running import undo_running_totals
 from bandit_core.data.sieve import TOTAL_ROW
-from bandit_core.data.table import Floats
+from bandit_core.data.table import Floats, Mask
 from bandit_core.data.texts import matches
-
-_EVERYONE = r"^\(?(all|overall|combined|both)( (users|visitors|devices|variants|arms|groups|traffic))?\)?$"
 
 
 def from_totals(reading: Reading) -> Experiment:
@@ -25,8 +24,11 @@ def from_totals(reading: Reading) -> Experiment:
     # Reports write "Total" somewhere to the left of the figures.
     labels = takewhile(lambda c: c.is_identifier or not c.is_number, reading.sample.columns.values())
     reading.skip_labelled_rows(options.date, *(column.name for column in labels))
-    visitors, conversions = _read_counts(reading)
-    _skip_rows_for_everyone(reading, visitors)
+    _refuse_outlines(reading)
+    visitors = _read_visitors(reading)
+    _skip_subtotals(reading, visitors)
+    keep_one_part(reading)
+    conversions = _read_conversions(reading, visitors)
     names, arms = reading.arms_of_rows()
     periods = reading.periods(len(names))
     visitors, conversions, running = visitors[sieve.kept], conversions[sieve.kept], False
@@ -56,41 +58,71 @@ def _moments(reading: Reading, periods: Periods) -> Floats | None:
     return periods.moments()
 
 
-def _read_counts(reading: Reading) -> tuple[Floats, Floats]:
-    """Every row's visitors and conversions."""
-    sieve, options = reading.sieve, reading.options
-    counts, results = options.visitors or "", options.conversions or options.outcome or ""
+def _refuse_outlines(reading: Reading) -> None:
+    """A pivot table's layouts would be read as other arms than it has, or as rows with no arm."""
+    sieve, arm = reading.sieve, reading.options.arm or ""
+    if arm not in reading.sample.columns or len(sieve.table.sources) > 1:
+        return
+    named = sieve.of_kept(reading.arm_codes())
+    has_repeats = len(np.unique(named)) < len(named)
+    unnamed = ~sieve.kept & sieve.blank(arm) & ~sieve.blank(reading.options.visitors or "")
+    continued = np.count_nonzero(sieve.kept[:-1] & unnamed[1:])
+    if (words.key(arm) == "row labels") if has_repeats else continued > 1:
+        raise DataError(
+            f"{quoted(arm)} doesn't name the arm on every row, as in a pivot table. Show the table in tabular form "
+            "with its labels repeated, or fill the names down."
+        )
+
+
+def _read_visitors(reading: Reading) -> Floats:
+    sieve, counts = reading.sieve, reading.options.visitors or ""
     sieve.skip_missing(sieve.blank(counts), f"no value for {quoted(counts)}")
     reading.skip_undated()
-    skip_blank_results(sieve, results, options)
-    visitors, conversions = reading.figures(counts), reading.figures(results)
+    visitors = reading.figures(counts)
     sieve.refuse(visitors < 0, counts, "a count can't be negative")
+    sieve.refuse(sieve.with_percent_sign(counts), counts, "a share, where a count of visitors is needed")
+    return visitors
+
+
+def _read_conversions(reading: Reading, visitors: Floats) -> Floats:
+    sieve, options = reading.sieve, reading.options
+    counts, results = options.visitors or "", options.conversions or options.outcome or ""
+    skip_blank_results(sieve, results, options)
+    conversions = reading.figures(results)
     sieve.refuse(conversions < 0, results, "a count or a rate can't be negative")
-    percent = {name: sieve.cells(name).by_row(sieve.cells(name).texts.percent) for name in (counts, results)}
-    sieve.refuse(percent[counts], counts, "a share, where a count of visitors is needed")
     if options.outcome:
         sieve.refuse((conversions != 0) & (conversions != 1), results, "expected 0/1 or yes/no")
         sieve.notes.append(f"Read {quoted(counts)} as the visitors with each value of {quoted(results)}.")
-        return visitors, conversions * visitors
+        return conversions * visitors
     if not (words.VISITORS | words.CLICK).occurs_in(counts) or not (words.RESULT | words.RATE).occurs_in(results):
         sieve.notes.append(f"Read {quoted(counts)} as the visitors and {quoted(results)} as the conversions.")
     # Counts are sometimes fractional, but a column of fractions below 1 is a rate whatever its name.
     fractions = conversions.max() < 1 and conversions.any()
-    if fractions or reading.sample.columns[results].is_rate or (percent[results] & sieve.kept).any():
-        return visitors, conversions_from_rates(sieve, results, conversions, visitors, options)
+    if fractions or reading.sample.columns[results].is_rate or (sieve.with_percent_sign(results) & sieve.kept).any():
+        return conversions_from_rates(sieve, results, conversions, visitors, options)
     sieve.refuse(conversions > visitors, results, f"more conversions than visitors ({quoted(counts)})")
-    return visitors, conversions
+    return conversions
 
 
-def _skip_rows_for_everyone(reading: Reading, visitors: Floats) -> None:
-    """Rows labelled "All" are totals if they come to about as much as the rest. Otherwise it's a name."""
+def _skip_subtotals(reading: Reading, visitors: Floats) -> None:
+    """Rows labelled "All" are totals if they come to about as much as the rest. Otherwise it's a name.
+
+    SQL's ROLLUP leaves the label blank, as unknown devices do, so those rows must match the rest exactly.
+    """
     sieve = reading.sieve
-    for name in (name for name, column in reading.sample.columns.items() if column.is_label):
-        cells = sieve.cells(name)
-        rows = cells.by_row(matches(cells.texts.folded, _EVERYONE)) & sieve.kept
-        rest = ~rows & sieve.kept
-        if 0 < 2 * rows.sum() <= rest.sum() and np.isclose(visitors[rows].sum(), visitors[rest].sum(), 0.1):
-            sieve.skip(rows, TOTAL_ROW)
+    for column in (column for column in reading.sample.columns.values() if column.is_label):
+        cells = sieve.cells(column.name)
+        for labels, tolerance in (matches(cells.texts.folded, words.EVERYONE), 0.1), (cells.texts.blank, 0):
+            rows = cells.by_row(labels) & sieve.kept
+            rest = ~rows & sieve.kept
+            is_sum = np.isclose(visitors[rows].sum(), visitors[rest].sum(), tolerance)
+            if 0 < 2 * rows.sum() <= rest.sum() and is_sum and (tolerance or _have_same_arms(reading, rows, rest)):
+                sieve.skip(rows, TOTAL_ROW)
+
+
+def _have_same_arms(reading: Reading, rows: Mask, rest: Mask) -> bool:
+    arms = reading.arm_codes()
+    return np.array_equal(np.unique(arms[rows]), np.unique(arms[rest]))
 
 
 def _sum_of_the_others(names: list[str], visitors: Floats, conversions: Floats) -> str | None:

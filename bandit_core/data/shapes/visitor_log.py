@@ -5,18 +5,24 @@ from dataclasses import replace
 import numpy as np
 
 from bandit_core.data import words
-from bandit_core.data.errors import quoted
+from bandit_core.data.errors import DataError, quoted
 from bandit_core.data.experiment import Experiment, VisitorLog
+from bandit_core.data.roles.candidates import free
 from bandit_core.data.shapes.figures import skip_blank_results
+from bandit_core.data.shapes.parts import keep_one_part
 from bandit_core.data.shapes.reading import Reading
 
 _YES_OR_NO = words.Vocabulary("converted clicked purchased")
+# Past these, rounding leaves nothing of the spread in a sum of squares.
+_TINY, _FINEST = 1e-12, 1e-6
+_FEW_KINDS = 10  # a "visitor" column with fewer values says "new" or "returning"
 
 
 def from_visitor_log(reading: Reading) -> Experiment:
     sieve, outcome = reading.sieve, reading.options.outcome or ""
     reading.skip_labelled_rows()
     reading.skip_undated()
+    keep_one_part(reading)
     skip_blank_results(sieve, outcome, reading.options)
     names, arms = reading.arms_of_rows()
     rewards = reading.figures(outcome)
@@ -34,13 +40,16 @@ def from_visitor_log(reading: Reading) -> Experiment:
 
     planned = reading.planned(periods, arms, len(names))
     result = reading.experiment("visitor-log", names, periods, visitors, total)
-    result = replace(result, planned=planned, _build_log=build_log)
+    result = replace(result, planned=planned, people=_count_people(reading), _build_log=build_log)
     if not is_amount.any():
         return result
     conversions, squares = periods.add_up(arms, len(names), (rewards != 0).astype(float), rewards**2)
     largest, smallest = np.full(len(names), -np.inf), np.full(len(names), np.inf)
     np.maximum.at(largest, arms, rewards)
     np.minimum.at(smallest, arms, rewards)
+    size, spread = max(largest.max(), -smallest.min()), largest.max() - smallest.min()
+    if size < _TINY or 0 < spread < _FINEST * size:
+        raise DataError(f"The values of {quoted(outcome)} differ too little to compare. Rescale or shift them.")
     return replace(
         result,
         reward="amount",
@@ -50,3 +59,14 @@ def from_visitor_log(reading: Reading) -> Experiment:
         smallest=smallest,
         notes=(*result.notes, f"Read each row as one visitor, and {quoted(outcome)} as an amount."),
     )
+
+
+def _count_people(reading: Reading) -> int | None:
+    """Counting a long log's ids is slow, so it is done only if the sample shows that some repeat."""
+    sample, sieve = reading.sample, reading.sieve
+    ids = [c for c in free(sample, reading.options) if sample.names_people(c) and c.named(words.PERSON | words.USER_ID)]
+    for column in ids:
+        if column.distinct < len(sample.table) - column.blanks and column.distinct > _FEW_KINDS:
+            cells = sieve.cells(column.name).only(sieve.kept)
+            return int(np.count_nonzero(~cells.texts.blank) + np.count_nonzero(cells.by_row(cells.texts.blank)))
+    return None

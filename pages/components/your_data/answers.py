@@ -112,8 +112,12 @@ def _simulation(analysis: Analysis) -> None:
 def simulate_button(analysis: Analysis, key: str) -> None:
     hint = "The arms' names and summary figures go into the page's link."
     if st.button("Simulate from here", type="primary", icon=":material/play_circle:", help=hint, key=key):
-        session.load(scenario_from(analysis, Limits.current().arms))
-        st.switch_page(frame.COMPARE)
+        try:
+            session.load(scenario_from(analysis, Limits.current().arms))
+        except InputError as error:
+            text.error(error)
+        else:
+            st.switch_page(frame.COMPARE)
 
 
 def show_table(table: pd.DataFrame, alt: str) -> None:
