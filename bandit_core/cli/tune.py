@@ -45,7 +45,10 @@ def tune(
     values = _values_by_path(vary or [], loaded)
     with executor_at(scheduler) as executor, progress_bar("Sweeping") as progress:
         tuned = bandit_core.tune(loaded, values, workers, executor=executor, progress=progress)
-    return print_json(tuned.to_dict()) if as_json else _print(tuned)
+    if as_json:
+        print_json(tuned.to_dict())
+    else:
+        _print(tuned)
 
 
 def _values_by_path(options: list[str], scenario: "Scenario") -> dict[str, str | None]:

@@ -17,8 +17,8 @@ def load_plugin(path: str | Path) -> list[type[Policy]]:
     try:
         file = Path(path).expanduser().resolve()
         source = file.read_bytes()
-    except OSError as error:
-        raise InputError(f"can't read {path}: {error.strerror}") from None
+    except (OSError, RuntimeError, ValueError) as error:  # the last two: an unknown ~user, or a null byte
+        raise InputError(f"can't read {path}: {getattr(error, 'strerror', error)}") from None
     before = catalogue()
     try:
         module = _run(source, file)

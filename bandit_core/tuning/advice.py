@@ -4,18 +4,17 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from bandit_core.engine.budget import steps_per_run
 from bandit_core.engine.jobs import Task
 from bandit_core.engine.outcome import Outcome
 from bandit_core.engine.state import LANES
 from bandit_core.models import InputError
 from bandit_core.report.differences import Difference, gain
 from bandit_core.scenario import Scenario
-from bandit_core.scenario.conditions import PERIOD_DAYS
 from bandit_core.tuning.grid import Cell, Grid, Values, task_for
 from bandit_core.tuning.lift import lift_of, stretched
 from bandit_core.tuning.setting import applied
 from bandit_core.tuning.sweep import Sweep, regret_of
-from bandit_core.tuning.values import Value
 
 Runner = Callable[[Sequence[Task]], Sequence[Outcome]]
 BEST, AS_GOOD = "Best", "Tied with best"
@@ -39,7 +38,9 @@ class Pick(NamedTuple):
         if any(value != self.cell.values[s] for s, value in cell.values.items() if not s.is_choice):
             return ""
         values = choices(cell, self.policy)
-        return BEST if values == self.values else AS_GOOD * (values in self.tied)
+        if values == self.values:
+            return BEST
+        return AS_GOOD if values in self.tied else ""
 
 
 class LiftCheck(NamedTuple):
@@ -80,14 +81,14 @@ def pick(sweep: Sweep, policies: Sequence[int], conditions: Values | None = None
     conditions = conditions or _nearest_conditions(sweep.grid)
     cells = [cell for cell in sweep.grid.cells if conditions.items() <= cell.values.items()]
 
-    def standing(cell: Cell, policy: int) -> tuple[float, int]:
+    def rank(cell: Cell, policy: int) -> tuple[float, int]:
         """Where nothing is gained, nothing is changed."""
         changes = sum(setting.current != value for setting, value in cell.values.items())
         return float(f"{sweep.regret(cell, policy).mean:.10g}"), changes
 
-    policy = min(policies, key=lambda policy: min(standing(cell, policy) for cell in cells))
+    policy = min(policies, key=lambda policy: min(rank(cell, policy) for cell in cells))
     distinct: dict[int, Cell] = {}
-    for cell in sorted(cells, key=lambda cell: standing(cell, policy)):
+    for cell in sorted(cells, key=lambda cell: rank(cell, policy)):
         distinct.setdefault(cell.tasks[policy], cell)
     best, *others = distinct.values()
     leader = sweep.outcome(best, policy)
@@ -121,14 +122,24 @@ def advise(sweep: Sweep, run: Runner, policy: int | None = None) -> Advice | Non
 
 def work_of(grid: Grid) -> list[Task]:
     """Tasks that cost about as much as the sweep and its advice together, known before either is run."""
-    extra = grid.tasks * 2 if len(grid.cells) <= _SMALL_SWEEP else grid.tasks[:: len(grid.cells) // (2 * _RIVALS + 4)]
-    return grid.tasks + extra if grid.tunable else grid.tasks
+    return grid.tasks + work_of_advice(grid)
+
+
+def work_of_advice(grid: Grid) -> list[Task]:
+    """Stand-ins for the tasks of `advise`, taken from the costliest policy that it may pick."""
+    if not grid.tunable:
+        return []
+    by_policy = [[grid.tasks[i] for i in sorted({cell.tasks[p] for cell in grid.cells})] for p in grid.subjects]
+    tasks = max(by_policy, key=lambda tasks: steps_per_run(tasks[0].scenario, tasks[0].policy))
+    entrants = len(tasks) if len(grid.cells) <= _SMALL_SWEEP else 1 + _RIVALS
+    count = 2 + 2 * entrants  # the pick and the current setting, and then every entrant at two lifts
+    return [tasks[i * len(tasks) // count] for i in range(count)]
 
 
 def _challengers(grid: Grid, best: Pick) -> list[Values]:
     if len(grid.cells) <= _SMALL_SWEEP:
         return best.rivals
-    ordered = {setting: sorted(grid.axes[setting], key=lambda v: size_of(v, grid.scenario)) for setting in best.values}
+    ordered = {setting: grid.ordered(setting) for setting in best.values}
 
     def remoteness(rival: Values) -> tuple[int, int]:
         """Two steps along one axis tells most: a neighbour is too alike, and a far cell hopeless."""
@@ -136,11 +147,6 @@ def _challengers(grid: Grid, best: Pick) -> list[Values]:
         return sum(map(bool, steps)), abs(sum(steps) - 2)
 
     return sorted(best.rivals, key=remoteness)[:_RIVALS]
-
-
-def size_of(value: Value, scenario: Scenario) -> float:
-    """For ordering values: a period counts as its visitors."""
-    return PERIOD_DAYS[value] * scenario.calendar.per_day if isinstance(value, str) else value
 
 
 def _other_lifts(scenario: Scenario) -> dict[float, Scenario]:

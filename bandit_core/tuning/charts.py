@@ -1,5 +1,6 @@
 """A sweep's charts. Each draws the cells that have finished, and leaves the rest blank."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -7,14 +8,14 @@ import plotly.graph_objects as go
 
 from bandit_core.report import figures, palette, wording
 from bandit_core.report.figures import text
-from bandit_core.tuning.advice import AS_GOOD, BEST, Pick, pick, size_of
+from bandit_core.tuning.advice import AS_GOOD, BEST, Pick, pick
 from bandit_core.tuning.grid import Cell, Grid, heading
 from bandit_core.tuning.setting import Setting
 from bandit_core.tuning.sweep import Sweep
 from bandit_core.tuning.values import Value, is_wide, round_values
 from bandit_core.tuning.verdict import in_words, with_margin
 
-_MOST_LABELLED_COLUMNS, _LONGEST_NAME = 10, 36
+_MOST_LABELLED_COLUMNS, _MOST_TICKS, _LONGEST_NAME = 10, 12, 36
 _INK = "#11141C"
 
 
@@ -28,8 +29,9 @@ def lines(sweep: Sweep, best: Pick | None) -> go.Figure:
         subtitle="Lower is better. Bands are 95% intervals.",
         height=420,
     )
-    cells = sorted(grid.cells, key=lambda cell: size_of(cell.values[setting], grid.scenario))
-    x = _lay_out(figure, setting, [cell.values[setting] for cell in cells])
+    cell_at = {cell.values[setting]: cell for cell in grid.cells}
+    cells = [cell_at[value] for value in grid.ordered(setting)]
+    x = _lay_out(figure, setting, grid.ordered(setting))
     for policy, name in enumerate(grid.names):
         means, margins = np.transpose([sweep.regret(cell, policy) for cell in cells])
         colour, is_varied = palette.policy_colour(policy), policy in grid.varied
@@ -92,7 +94,7 @@ def winner_map(sweep: Sweep) -> go.Figure:
     for policy in sorted({winner.policy for winner in winners if winner}):
         won = [(i, winner.is_clear) for i, winner in enumerate(winners) if winner and winner.policy == policy]
         colour, symbol = palette.policy_colour(policy), palette.policy_marker(policy)
-        shades = [winner.is_clear + 0.0 if winner and winner.policy == policy else None for winner in winners]
+        shades = [float(winner.is_clear) if winner and winner.policy == policy else None for winner in winners]
         figure.add_heatmap(
             **_tiles(places, shades, [_described(sweep, cell, policy) for cell in grid.cells]),
             zmin=0,
@@ -106,7 +108,7 @@ def winner_map(sweep: Sweep) -> go.Figure:
             y=[places[i][1] for i, _ in won],
             name=text(grid.names[policy], _LONGEST_NAME),
             mode="markers",
-            marker={"color": colour, "size": 12, "symbol": [symbol + "-open" * (not clear) for _, clear in won]},
+            marker={"color": colour, "size": 12, "symbol": [symbol if clear else f"{symbol}-open" for _, clear in won]},
             hoverinfo="skip",
             showlegend=True,
         )
@@ -141,14 +143,14 @@ def _lay_out(figure: go.Figure, setting: Setting, values: list[Value]) -> list[f
 
 
 def _ticks(setting: Setting, values: list[Value]) -> dict[str, Any]:
-    step = -(-len(values) // 12)
+    step = math.ceil(len(values) / _MOST_TICKS)
     labels = [setting.show(value) for value in values]
     return {"tickvals": list(range(len(values)))[::step], "ticktext": labels[::step], "zeroline": False}
 
 
 def _map(grid: Grid, title: str, subtitle: str) -> tuple[go.Figure, list[tuple[int, int]]]:
     """Empty axes with evenly spaced values, and each cell's column and row on them."""
-    axes = {s: sorted(values, key=lambda value: size_of(value, grid.scenario)) for s, values in grid.axes.items()}
+    axes = {setting: grid.ordered(setting) for setting in grid.axes}
     _, *up = axes
     headings = [text(heading(grid.scenario, setting), 44) for setting in axes]
     height = min(200 + 42 * len(axes[up[0]]), 620) if up else 220

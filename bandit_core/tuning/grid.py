@@ -5,7 +5,7 @@ import itertools
 import math
 import numbers
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 from bandit_core.engine.jobs import Task
 from bandit_core.models import InputError
@@ -13,7 +13,7 @@ from bandit_core.scenario import Scenario
 from bandit_core.scenario.conditions import PERIOD_DAYS
 from bandit_core.tuning.paths import find
 from bandit_core.tuning.setting import Setting, applied, usual_values
-from bandit_core.tuning.values import MOST_VALUES, Value, parse, whole
+from bandit_core.tuning.values import MOST_VALUES, Value, parse, within_reach
 
 Values = dict[Setting, Value]
 Vary = Mapping[str, Iterable[Value] | str | None]  # by path: values, a typed list, or None for the usual ones
@@ -46,19 +46,22 @@ def _plain_name(scenario: Scenario, place: int) -> str:
 class Grid:
     """Every combination of one or two settings' values. The second setting varies fastest."""
 
-    def __init__(self, scenario: Scenario, vary: Vary, most_cells: int = MOST_VALUES, advice: str = "") -> None:
+    def __init__(self, scenario: Scenario, vary: Vary, most_cells: int = MOST_VALUES, how_to_raise: str = "") -> None:
+        if not isinstance(vary, Mapping) or not all(isinstance(path, str) for path in vary):
+            raise InputError('give each setting its values, as in {"lift": [0.1, 0.2]}')
         if not 1 <= len(vary) <= 2:
             raise InputError("vary one setting, or two")
         self.scenario = scenario
         self.axes = dict(_axis(scenario, path, values) for path, values in vary.items())
         if (size := math.prod(self.shape)) > most_cells:
-            raise InputError(f"This makes {size:,} cells, and the limit is {most_cells:,}. Try fewer values. {advice}")
+            message = f"This makes {size:,} cells, and the limit is {most_cells:,}. Try fewer values. {how_to_raise}"
+            raise InputError(message.strip())
         self.tasks: list[Task] = []
         self._places: dict[object, int] = {}
         self.cells = [
             self._cell(dict(zip(self.axes, row, strict=True))) for row in itertools.product(*self.axes.values())
         ]
-        self._check_that_both_count()
+        self._check_that_settings_differ()
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -86,6 +89,11 @@ class Grid:
         own = {policy for setting in self.axes if not setting.is_shared for policy in setting.policies}
         return [_plain_name(self.scenario, i) if i in own else label for i, label in enumerate(self.scenario.labels)]
 
+    def ordered(self, setting: Setting) -> list[Value]:
+        """A setting's values from low to high. A period counts as its visitors."""
+        per_day = self.scenario.calendar.per_day
+        return sorted(self.axes[setting], key=lambda v: PERIOD_DAYS[v] * per_day if isinstance(v, str) else v)
+
     def _cell(self, values: Values) -> Cell:
         """A policy is run once for each combination of the values that affect it."""
         scenario, places = applied(self.scenario, values), []
@@ -97,14 +105,10 @@ class Grid:
             places.append(self._places[key])
         return Cell(values, scenario, tuple(places))
 
-    def _check_that_both_count(self) -> None:
-        first, *others = self.axes
-        for second in others:
-            if (
-                first.title == second.title
-                and first.is_shared == second.is_shared
-                and {*first.policies} & {*second.policies}
-            ):
+    def _check_that_settings_differ(self) -> None:
+        for first, second in itertools.combinations(self.axes, 2):
+            is_alike = (first.title, first.is_shared) == (second.title, second.is_shared)
+            if is_alike and set(first.policies) & set(second.policies):
                 raise InputError(f"{first.path} and {second.path} are the same setting")
 
 
@@ -113,10 +117,7 @@ def _axis(scenario: Scenario, path: str, given: Iterable[Value] | str | None) ->
     try:
         if not setting.policies:
             raise InputError("every policy has its own, so this one is never used")
-        if not isinstance(given, Iterable | None):
-            raise InputError("should be a list of values")
-        values = usual_values(scenario, setting) if given is None else parse(given) if isinstance(given, str) else given
-        values = list(dict.fromkeys(_checked(setting, value) for value in values))
+        values = list(dict.fromkeys(_checked(setting, value) for value in _listed(scenario, setting, given)))
         if not values:
             raise InputError("needs values to try")
     except InputError as error:
@@ -124,9 +125,24 @@ def _axis(scenario: Scenario, path: str, given: Iterable[Value] | str | None) ->
     return setting, values
 
 
-def _checked(setting: Setting, value: object) -> Value:
+def _listed(scenario: Scenario, setting: Setting, given: Iterable[Value] | str | None) -> list[Value]:
+    if given is None:
+        return usual_values(scenario, setting)
+    if isinstance(given, str):
+        return parse(given, whole_steps=setting.is_whole)
+    try:
+        values = list(itertools.islice(given, MOST_VALUES + 1))  # it may be endless
+    except TypeError:
+        raise InputError("should be a list of values") from None
+    if len(values) > MOST_VALUES:
+        raise InputError(f"takes at most {MOST_VALUES:,} values")
+    return values
+
+
+def _checked(setting: Setting, value: Any) -> Value:
     if isinstance(value, str) and value in PERIOD_DAYS and setting.is_interval:
         return value
-    if isinstance(value, bool) or not isinstance(value, numbers.Real) or not math.isfinite(value):
+
+    if isinstance(value, bool) or not isinstance(value, numbers.Real) or value != value:
         raise InputError(f"'{str(value)[:30]}' is not a number")
-    return whole(float(value))
+    return within_reach(cast(float, value))

@@ -2,7 +2,7 @@
 
 import dataclasses
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from bandit_core.models import InputError, Location, suggestion
@@ -21,9 +21,10 @@ def find(scenario: Scenario, path: str) -> Setting:
     """A setting by its path, by another of its names, or by its last part if only one has that."""
     settings, wanted = settings_of(scenario), path.strip().casefold()
     found = [s for s in settings if wanted in map(str.casefold, (s.path, *s.aliases))][:1]
-    found = found or [s for s in settings if s.is_listed and s.path.endswith(f".{wanted}")]
+    by_ending = [s for s in settings if s.path.endswith(f".{wanted}")]
+    found = found or [s for s in by_ending if s.is_listed] or [s for s in by_ending if s.is_shared] or by_ending
     if len(found) > 1:
-        raise InputError(f"'{path}' could mean {wording.listed([s.path for s in found], 'or')}")
+        raise InputError(f"'{path}' could mean {wording.some([s.path for s in found], 'or')}")
     if not found:
         listed = [setting.path for setting in settings if setting.is_listed]
         raise InputError(f"this scenario has no numeric setting '{path[:60]}'. {suggestion(path, listed)}")
@@ -89,7 +90,7 @@ def _of_the_world(scenario: Scenario) -> Iterator[Setting]:
             lift,
             help="The best variant's mean over the control's. The other gaps grow in proportion.",
             usual=multiples if lift > 0 else [0, 0.05, 0.1, 0.2, 0.4],
-            write=_write_lift,
+            write=_lift_writer(scenario),
             is_derived=True,
         )
     yield setting(
@@ -148,9 +149,20 @@ def _writer(*places: Location) -> Callable[[Draft, Any], None]:
     return write
 
 
-def _write_lift(draft: Draft, lift: float) -> None:
-    arms: Sequence[Arm] = Scenario.from_dict(draft).arms
-    draft["arms"] = [arm.model_dump(exclude_none=True) for arm in with_lift(arms, lift)]
+def _lift_writer(scenario: Scenario) -> Callable[[Draft, Any], None]:
+    """Stretching many arms is most of a cell's cost, so the scenario's own are stretched once for each lift."""
+    own_arms = scenario.to_dict()["arms"]
+
+    def lifted(arms: Sequence[Arm], lift: float) -> list[Draft]:
+        return [arm.model_dump(exclude_none=True) for arm in with_lift(arms, lift)]
+
+    own_lifted = cache(partial(lifted, scenario.arms))
+
+    def write(draft: Draft, lift: float) -> None:
+        is_own = draft["arms"] == own_arms
+        draft["arms"] = own_lifted(lift) if is_own else lifted(Scenario.from_dict(draft).arms, lift)
+
+    return write
 
 
 def _write_delay(draft: Draft, days: float) -> None:

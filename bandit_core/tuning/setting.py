@@ -57,10 +57,10 @@ def usual_values(scenario: Scenario, setting: Setting) -> list[Value]:
         values.append(whole(setting.current) if isinstance(setting.current, float) else setting.current)
     numbers = sorted({value for value in values if not isinstance(value, str)})
     words = dict.fromkeys(value for value in values if isinstance(value, str))
-    return [value for value in (*numbers, *words) if _allows(scenario, setting, value)]
+    return [value for value in (*numbers, *words) if allows(scenario, setting, value)]
 
 
-def _allows(scenario: Scenario, setting: Setting, value: Value) -> bool:
+def allows(scenario: Scenario, setting: Setting, value: Value) -> bool:
     try:
         applied(scenario, {setting: value})
     except InputError:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bandit_core.engine.outcome import Floats, Outcome
+from bandit_core.engine.outcome import Outcome
 from bandit_core.engine.simulation import Result
 from bandit_core.report.differences import Difference, gain, paired
 from bandit_core.tuning.grid import Cell, Grid
@@ -48,11 +48,6 @@ class Sweep:
     def regret(self, cell: Cell, policy: int) -> Difference:
         """NaN until the cell has finished."""
         return self._regrets.get(cell.tasks[policy], Difference(math.nan, math.nan))
-
-    def regrets(self, policy: int) -> tuple[Floats, Floats]:
-        """Means and margins, in the grid's shape."""
-        means, margins = np.transpose([self.regret(cell, policy) for cell in self.grid.cells])
-        return means.reshape(self.grid.shape), margins.reshape(self.grid.shape)
 
     def winner(self, cell: Cell) -> Winner | None:
         """The policy that loses least, once all have finished."""

@@ -10,22 +10,27 @@ from bandit_core.tuning.verdict import factor_in_words, in_words, with_margin
 
 
 def cells_table(sweep: Sweep, advice: Advice | None) -> pd.DataFrame:
-    """A row a cell, and a column of regret a policy."""
-    grid, rows = sweep.grid, []
-    for cell in grid.cells:
-        values = [setting.show(value) for setting, value in cell.values.items()]
-        regrets = [with_margin(sweep.regret(cell, policy)) for policy in range(len(grid.names))]
-        rows.append([*values, *regrets])
-    table = pd.DataFrame(rows, columns=_distinct([*(heading(grid.scenario, s) for s in grid.axes), *grid.names]))
-    if advice or len(grid.names) > 1:
-        notes = list(map(advice.pick.standing, grid.cells)) if advice else _winners(sweep)
-        table.insert(len(table.columns), _distinct([*table.columns, "Standing" if advice else "Winner"])[-1], notes)
-    return table
+    """A row a cell: its settings, what it came to, and each policy's regret."""
+    grid = sweep.grid
+    columns = [(heading(grid.scenario, s), [s.show(cell.values[s]) for cell in grid.cells]) for s in grid.axes]
+    if advice:
+        columns.append(("Standing", list(map(advice.pick.standing, grid.cells))))
+    elif len(grid.names) > 1:
+        columns.append(("Winner", _winners(sweep)))
+    for policy, name in enumerate(grid.names):
+        columns.append((name, [with_margin(sweep.regret(cell, policy)) for cell in grid.cells]))
+    headings = _distinct([name for name, _ in columns])
+    return pd.DataFrame({name: cells for name, (_, cells) in zip(headings, columns, strict=True)})
 
 
 def _distinct(headings: list[str]) -> list[str]:
     """A policy's label can be anything, another column's heading included."""
-    return [name + "′" * headings[:place].count(name) for place, name in enumerate(headings)]
+    distinct: list[str] = []
+    for name in headings:
+        while name in distinct:
+            name += "′"
+        distinct.append(name)
+    return distinct
 
 
 def _winners(sweep: Sweep) -> list[str]:
@@ -49,9 +54,7 @@ def lifts_table(advice: Advice) -> pd.DataFrame:
 
 def summary(sweep: Sweep) -> pd.DataFrame:
     """Numbers: a row for each cell and policy, with the settings and then `simulate`'s columns."""
-    rows = [
-        {setting.path: value for setting, value in cell.values.items()} | row
-        for cell in sweep.grid.cells
-        for row in sweep.result(cell).summary().to_dict("records")
-    ]
-    return pd.DataFrame(rows)
+    grid = sweep.grid
+    settings = [{s.path: value for s, value in cell.values.items()} for cell in grid.cells for _ in grid.names]
+    figures = pd.concat([sweep.result(cell).summary() for cell in grid.cells], ignore_index=True)
+    return pd.concat([pd.DataFrame(settings), figures], axis="columns")

@@ -5,11 +5,12 @@ from concurrent.futures import Executor
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from bandit_core.engine.jobs import Task, run_tasks
+from bandit_core.engine.budget import check_memory
+from bandit_core.engine.jobs import CORES, Task, run_tasks
 from bandit_core.engine.outcome import Outcome
 from bandit_core.report.differences import Difference
 from bandit_core.scenario import Scenario
-from bandit_core.tuning.advice import Advice, advise
+from bandit_core.tuning.advice import Advice, advise, work_of, work_of_advice
 from bandit_core.tuning.grid import Grid, Values, Vary
 from bandit_core.tuning.sweep import Sweep
 from bandit_core.tuning.verdict import holding_up, verdict
@@ -86,9 +87,11 @@ def tune(
     `None` stands for a setting's usual values. The other arguments are those of `simulate`.
     """
     grid = Grid(scenario, vary)
+    check_memory([task.setup() for task in work_of_advice(grid)], CORES)  # now, and not once the sweep has run
+    sweep_share = len(grid.tasks) / len(work_of(grid))
 
     def run(tasks: Sequence[Task], start: float, share: float) -> list[Outcome]:
         return run_tasks(tasks, workers, executor, (lambda done: progress(start + share * done)) if progress else None)
 
-    sweep = Sweep(grid, run(grid.tasks, 0, 0.7))
-    return Tuned(sweep, advise(sweep, lambda tasks: run(tasks, 0.7, 0.3)))
+    sweep = Sweep(grid, run(grid.tasks, 0, sweep_share))
+    return Tuned(sweep, advise(sweep, lambda tasks: run(tasks, sweep_share, 1 - sweep_share)))

@@ -16,12 +16,15 @@ _WIDE = 20  # a range whose ends are further apart than this factor is spread, a
 _HOW = "Give a list such as 0.01, 0.05, 0.1, or LOW:HIGH:COUNT"
 
 
-def parse(text: str) -> list[Value]:
-    """Numbers, percentages, periods and ranges, separated by commas or spaces."""
+def parse(text: str, *, whole_steps: bool = False) -> list[Value]:
+    """Numbers, percentages, periods and ranges, separated by commas or spaces. `whole_steps` rounds ranges."""
     words = re.split(r"[\s,;]+", re.sub(r"\s*:\s*", ":", re.sub(r"\s+%", "%", text.lower())))
     values: list[Value] = []
     for word in filter(None, words):
-        values += _range(word) if ":" in word else [word if word in PERIOD_DAYS else _number(word)]
+        if ":" in word:
+            values += [round(value) if whole_steps else value for value in _range(word)]
+        else:
+            values.append(word if word in PERIOD_DAYS else _number(word))
         if len(values) > MOST_VALUES:
             raise InputError(f"takes at most {MOST_VALUES:,} values")
     if not values:
@@ -41,12 +44,19 @@ def _number(word: str) -> float | int:
         value = float(Decimal(word.replace("−", "-").removesuffix("%")) / (100 if word.endswith("%") else 1))
     except (ArithmeticError, ValueError):
         value = math.nan
-    if not math.isfinite(value):
+    if math.isnan(value):
         raise InputError(f"'{word[:30]}' is not a number. {_HOW}")
-    return whole(value)
+    return within_reach(value)
 
 
-def _range(word: str) -> list[Value]:
+def within_reach(value: float) -> float | int:
+    """No setting goes this far, and arithmetic on larger values could overflow."""
+    if abs(value) > 1e18:
+        raise InputError("values must lie between -1e18 and 1e18")
+    return whole(float(value))
+
+
+def _range(word: str) -> list[float]:
     by_ratios, parts = word.endswith(":log"), word.removesuffix(":log").split(":")
     if len(parts) != 3:
         raise InputError(f"'{word[:30]}' is not a range. Write LOW:HIGH:COUNT, or LOW:HIGH:COUNT:log")

@@ -1,13 +1,16 @@
 """A sweep's answer, in sentences."""
 
 import itertools
+import math
 from typing import NamedTuple
 
 from bandit_core.report import wording
 from bandit_core.report.differences import Difference, gain
-from bandit_core.tuning.advice import Advice, LiftCheck, size_of
+from bandit_core.tuning.advice import Advice, LiftCheck
 from bandit_core.tuning.grid import Values
+from bandit_core.tuning.setting import Setting, allows
 from bandit_core.tuning.sweep import Sweep
+from bandit_core.tuning.values import Value
 
 
 class Verdict(NamedTuple):
@@ -23,7 +26,9 @@ def in_words(values: Values) -> str:
 
 
 def with_margin(figure: Difference) -> str:
-    return wording.number(figure.mean) + f" ± {wording.number(figure.margin, 2)}" * (0 < figure.margin < float("inf"))
+    if not 0 < figure.margin < math.inf:
+        return wording.number(figure.mean)
+    return f"{wording.number(figure.rounded(figure.mean))} ± {wording.number(figure.margin, 2)}"
 
 
 def verdict(sweep: Sweep, advice: Advice | None) -> Verdict:
@@ -31,7 +36,10 @@ def verdict(sweep: Sweep, advice: Advice | None) -> Verdict:
         return _who_wins(sweep)
     grid, best = sweep.grid, advice.pick
     name, lost = grid.names[best.policy], wording.units(grid.scenario.reward).regret
-    if best.rivals and len(best.tied) == len(best.rivals):
+    if advice.is_worse:
+        headline = f"For {name}, keep the setting that you have."
+        details = [f"The sweep's lowest figure came from {in_words(best.values)}."]
+    elif best.rivals and len(best.tied) == len(best.rivals):
         headline = f"For {name}, none of these settings can be told from another."
         details = [f"The lowest figure came from {in_words(best.values)}."]
     else:
@@ -54,13 +62,20 @@ def _ties(advice: Advice) -> str:
 
 
 def _edge(sweep: Sweep, advice: Advice) -> str:
-    """The best may lie beyond the values tried, unless that is past a natural end."""
+    """The best may lie beyond the values tried, if the setting goes further."""
     for setting, value in advice.pick.values.items():
-        low, *between = sorted(sweep.grid.axes[setting], key=lambda value: size_of(value, sweep.grid.scenario))
-        if between and value in (low, between[-1]) and value != 0 and not (value == 1 and setting.is_whole):
-            end, beyond = ("lowest", "lower") if value == low else ("highest", "higher")
-            return f"That is the {end} {setting.title} tried, so a {beyond} one may be better still."
+        tried = sweep.grid.ordered(setting)
+        for end, direction, word in [(tried[0], -1, "lower"), (tried[-1], 1, "higher")]:
+            goes_further = value == end and allows(sweep.grid.scenario, setting, _beyond(setting, value, direction))
+            if goes_further and len(tried) > 1:
+                return f"No {word} {setting.title} was tried, and one may be better still."
     return ""
+
+
+def _beyond(setting: Setting, value: Value, direction: int) -> Value:
+    if isinstance(value, str):
+        return value  # a period can always be shorter or longer
+    return value + direction * (1 if setting.is_whole else 1e-6 * (abs(value) or 1))
 
 
 def _against_current(advice: Advice) -> str:
@@ -68,8 +83,6 @@ def _against_current(advice: Advice) -> str:
         return ". Your scenario already has this setting."
     now = in_words({setting: setting.current for setting in advice.pick.values if setting.current is not None})
     against = f", against {with_margin(advice.current_regret)} as you have it now" + f" ({now})" * bool(now)
-    if advice.is_worse:
-        return f"{against}, so keep what you have."
     return against + ("." if advice.saving.is_clear else ": too close to call.")
 
 
@@ -109,7 +122,8 @@ def _who_wins(sweep: Sweep) -> Verdict:
     for policy in sorted(set(winners) - {leader}, key=lambda policy: (policy is None, policy)):
         places = [in_words(cell.values) for cell in itertools.compress(grid.cells, [w == policy for w in winners])]
         where = f"with {'; '.join(places)}" if len(places) <= 3 else f"in {len(places)} cases"
-        details.append(f"{'It is too close to call' if policy is None else f'{grid.names[policy]} wins'} {where}.")
+        who = "It is too close to call" if policy is None else f"{grid.names[policy]} wins"
+        details.append(f"{who} {where}.")
     return Verdict(headline, details)
 
 
@@ -121,14 +135,19 @@ def holding_up(advice: Advice) -> list[str]:
     """A sentence for each other lift."""
     if not advice.checks:
         return ["No arm's stated mean differs from the control's, so there is no lift to halve or double."]
-    sentences = []
+    sentences, unit = [], wording.units(advice.pick.cell.scenario.reward).reward
     for check in advice.checks:
-        result = "no rival tried is clearly better" if advice.pick.rivals else f"it loses {with_margin(check.regret)}"
-        if check.shortfall.is_clear:
-            result = f"{in_words(check.best)} would lose {with_margin(check.shortfall)} less"
+        if not advice.pick.rivals:
+            result = f"it loses {with_margin(check.regret)} {unit}"
+        elif check.shortfall.is_clear:
+            result = f"{in_words(check.best)} would earn {with_margin(check.shortfall)} more {unit}"
+        else:
+            result = "no rival tried is clearly better"
         sentences.append(f"At {factor_in_words(check)} the lift, {result}.")
     if all(check.factor != 2 for check in advice.checks):
-        sentences.append("Double the lift would take a rate past 0% or 100%.")
+        is_normal = advice.pick.cell.scenario.reward == "normal"
+        beyond = "a mean out of range" if is_normal else "a rate past 0% or 100%"
+        sentences.append(f"Double the lift would take {beyond}.")
     return sentences
 
 

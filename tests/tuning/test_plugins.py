@@ -118,6 +118,12 @@ def test_a_mistake_gets_a_short_message_about_its_file(tmp_path, source, words):
     assert str(tmp_path) not in message
 
 
+@pytest.mark.parametrize("path", ["~no-such-user/mine.py", "mine\0.py", "."])
+def test_a_path_that_leads_to_no_file(path):
+    with pytest.raises(InputError, match="can't read"):
+        load_plugin(path)
+
+
 def test_a_file_with_a_mistake_adds_nothing(tmp_path):
     with pytest.raises(InputError):
         run(tmp_path, policy("") + "oops")

@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 
 from bandit_core import InputError, Scenario
@@ -45,6 +47,7 @@ def test_bad_values_are_refused(text):
         ("allocation.floor", 0.05, {"allocation": {"floor": 0.05}}),
         ("update_every", "day", {"allocation": {"update_every": "day"}}),
         ("traffic.per_day", 250, {"traffic": {"per_day": 250}}),
+        ("window_days", 2, {"feedback": {"window_days": 2}}),
         ("visitors", 500, {"visitors": 500}),
         ("epsilon-greedy.epsilon", 0.3, {"policies": [{"kind": GREEDY, "epsilon": 0.3}]}),
         ("policies[1].allocation.floor", 0.1, {"policies": [{"kind": GREEDY, "allocation": {"floor": 0.1}}]}),
@@ -53,6 +56,16 @@ def test_bad_values_are_refused(text):
 def test_a_path_sets_its_key_and_nothing_else(path, value, change):
     scenario = scenario_of([0.04, 0.05], GREEDY)
     assert cell(scenario, path, value) == scenario.replace(**change)
+
+
+def test_a_range_of_counts_takes_whole_steps():
+    grid = Grid(scenario_of([0.04, 0.05], GREEDY), {"visitors": "100:200:4"})
+    assert [each.scenario.visitors for each in grid.cells] == [100, 133, 167, 200]
+
+
+def test_the_lift_applies_to_the_arms_as_another_setting_leaves_them():
+    grid = Grid(scenario_of([0.04, 0.05], GREEDY), {"lift": [0.5], "arms[1].rate": [0.04, 0.02]})
+    assert [each.scenario.arms[1].rate for each in grid.cells] == [0.06, 0.03]
 
 
 def test_a_kind_sets_all_its_policies_and_a_label_or_place_one():
@@ -108,6 +121,11 @@ def test_every_offered_setting_has_a_range_that_reads_back_exactly():
         ({"lift": [100]}, "not between 0% and 100%"),
         ({"lift": ["day"]}, "lift: 'day' is not a number"),
         ({"lift": [float("nan")]}, "is not a number"),
+        ({"lift": [10**400]}, "must lie between"),
+        ({"lift": "-1e308:1e308:3"}, "must lie between"),
+        ({"visitors": itertools.count(1)}, "at most 10,000 values"),
+        (["lift"], "give each setting its values"),
+        ({"rate": [0.1]}, r"could mean arms\[1\].rate"),
         ({"lift": 0.2}, "should be a list"),
         ({"lift": []}, "needs values"),
         ({"visitors": [10.5]}, "visitors"),

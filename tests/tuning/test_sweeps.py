@@ -1,11 +1,17 @@
 import json
+from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
+import psutil
 import pytest
 from scipy import stats
 
-from bandit_core import simulate, tune
+from bandit_core import InputError, simulate, tune
+from bandit_core.engine.budget import bytes_needed
+from bandit_core.engine.jobs import CORES, run_tasks
 from bandit_core.tuning import charts, tables
+from bandit_core.tuning.advice import advise, work_of_advice
 from bandit_core.tuning.grid import Grid
 from bandit_core.tuning.sweep import Sweep
 from tests.building import DAILY, assert_mean, scenario_of
@@ -101,12 +107,12 @@ def test_half_and_double_the_lift(tuned):
         (greedy(0.5, (0.3, 0.3)), {"epsilon": [0.1, 0.2]}, "no lift to halve or double"),
         (greedy(0.5, (0.3, 0.3)), {"epsilon": [0.1, 0.2]}, "none of these settings can be told from another"),
         (greedy(replications=1), {"epsilon": [0.1, 0.9]}, "none of these settings can be told from another"),
-        (greedy(0.1), {"epsilon": [0.5, 0.7, 0.9]}, "so keep what you have"),
-        (greedy(0.1), {"epsilon": [0.5, 0.7, 0.9]}, "That is the lowest epsilon tried"),
+        (greedy(0.1), {"epsilon": [0.5, 0.7, 0.9]}, "keep the setting that you have"),
+        (greedy(0.9), {"epsilon": [0.5, 0.7, 0.9]}, "No lower epsilon was tried"),
         (greedy(0.1), {"epsilon": [0.1, 0.9]}, "already has this setting"),
         (greedy(), {"epsilon": [0.1, 0.9], "lift": [0.3, 1]}, "picked at lift = 30%"),
         (greedy(0.5, (0.3, 0.4), "thompson"), {"epsilon": [0.8, 0.9]}, "Thompson still loses less"),
-        (greedy(0.5, (0.3, 0.4), "thompson"), {"epsilon": [0.8], "floor": [0, 0.2]}, "ε-greedy does best"),
+        (greedy(0.5, (0.3, 0.4), "thompson"), {"epsilon": [0.8], "floor": [0, 0.2]}, "For ε-greedy,"),
         (greedy(0.9, (0.3, 0.4), "thompson"), {"lift": [0.5, 1]}, "Thompson wins under every condition"),
         (greedy(0.9, (0.3, 0.4), "thompson"), {"lift": [0, 0.5, 1]}, "too close to call with lift = 0%"),
         (greedy(), {"visitors": [100, 1000]}, "Add a policy"),
@@ -117,6 +123,45 @@ def test_the_answer_says_what_happened(scenario, vary, words):
     assert words in str(tuned)
     assert len(tables.cells_table(tuned.sweep, tuned.advice)) == len(tuned.to_dict()["cells"])
     json.dumps(tuned.to_dict(), allow_nan=False)
+
+
+def test_nothing_is_promised_beyond_the_end_of_a_range():
+    tuned = tune(greedy(0.5, (0.3, 0.4)), {"floor": [0, 0.4]})
+    assert tuned.best.allocation.floor == 0
+    assert "better still" not in str(tuned)
+    misled = greedy(0.1, [{"rate": 0.3}, {"rate": 0.6, "delay_days": 30}], feedback={"count": "at-once"})
+    tuned = tune(misled, {"epsilon": [0.1, 1]})
+    assert tuned.best.policies[0].epsilon == 1
+    assert "better still" not in str(tuned)
+
+
+@pytest.mark.parametrize("vary", [{"floor": [0, 0.1, 0.2]}, {"epsilon": "0:1:5", "lift": "0.1:0.5:4"}, {"lift": [1]}])
+def test_the_work_of_the_advice_is_known_beforehand(vary):
+    grid, asked = Grid(greedy(0.5, (0.3, 0.4), "thompson", visitors=100, replications=2), vary), []
+    advise(Sweep(grid, run_tasks(grid.tasks)), lambda tasks: asked.extend(tasks) or run_tasks(tasks))
+    assert len(work_of_advice(grid)) == len(asked)
+
+
+def test_checks_that_cannot_fit_in_memory_are_refused_before_the_sweep(monkeypatch):
+    scenario, vary = greedy(replications=10**6), {"epsilon": [0.1, 0.2]}
+    enough_for_the_sweep = 2 * bytes_needed([task.setup() for task in Grid(scenario, vary).tasks], CORES)
+    monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(available=enough_for_the_sweep))
+    executor = Mock(submit=Mock(side_effect=AssertionError("the sweep started")))
+    with pytest.raises(InputError, match="GB of memory"):
+        tune(scenario, vary, executor=executor)
+
+
+def test_the_summary_has_each_cells_settings_beside_its_figures():
+    scenario = greedy(0.2, (0.3, 0.4), "thompson")
+    table = tune(scenario, {"epsilon": [0.1, 0.2], "visitors": [100, 2000]}).summary()
+    rows = table.query("epsilon == 0.2 and visitors == 2000").drop(columns=["epsilon", "visitors"])
+    assert rows.to_dict("records") == simulate(scenario).summary().to_dict("records")
+
+
+def test_labels_that_repeat_a_heading_keep_their_own_columns():
+    namesakes = [{"kind": "thompson", "label": label} for label in ("Standing", "Standing′")]
+    tuned = tune(greedy(0.2, (0.3, 0.4), *namesakes, visitors=100), {"epsilon": [0.1]})
+    assert tables.cells_table(tuned.sweep, tuned.advice).shape == (1, 5)
 
 
 def test_maps_put_each_cell_in_its_place_and_fill_in():
@@ -137,7 +182,7 @@ def test_the_command_prints_the_answer_and_a_table(command):
     status, output, _ = command(greedy(), "tune s.toml --vary epsilon=0.1,0.9")
     assert status == 0
     assert output.startswith("ε-greedy does best with epsilon = 0.1.")
-    assert [line.split()[0] for line in output.splitlines() if line.rstrip().endswith("Best")] == ["0.1"]
+    assert [line.split()[0] for line in output.splitlines() if line.split()[1:2] == ["Best"]] == ["0.1"]
 
 
 @pytest.mark.parametrize(
