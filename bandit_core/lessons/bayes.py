@@ -49,4 +49,5 @@ def belief_chart(update: Update) -> go.Figure:
     ]
     for (name, belief), look in zip(curves.items(), looks, strict=True):
         figure.add_scatter(x=RATES, y=density(belief, RATES), name=name, mode="lines", hoverinfo="skip", **look)
-    return figure.update_xaxes(tickformat=".0%", range=[0, 1]).update_yaxes(rangemode="tozero")
+    figure.update_xaxes(tickformat=".0%", dtick=0.25, range=[0, 1.03])  # with room for the last label
+    return figure.update_yaxes(rangemode="tozero")

@@ -7,6 +7,12 @@ import plotly.graph_objects as go
 
 from bandit_core.engine.outcome import Figure, Outcome
 from bandit_core.report import figures, palette
+from bandit_core.report.wording import listed
+
+
+def costs_in_words(values: Sequence[str], outcomes: Sequence[Outcome]) -> str:
+    """The chart's bars, for those who can't see them."""
+    return listed([f"{outcome.regret.mean():,.0f} at {value}" for value, outcome in zip(values, outcomes, strict=True)])
 
 
 def cost_chart(title: str, setting: str, values: Sequence[str], outcomes: Sequence[Outcome], chosen: int) -> go.Figure:

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from bandit_core.lessons import exploring
-from bandit_core.lessons.costs import cost_chart
+from bandit_core.lessons.costs import cost_chart, costs_in_words
 from bandit_core.lessons.exploring import EPSILONS
 from bandit_core.report.wording import listed, percent
 from pages.components.learn import pieces
@@ -23,8 +23,9 @@ def show() -> None:
         f"At ε = {percent(epsilon)} you lose **{outcome.regret.mean():,.0f} conversions** on average, and end up "
         f"favouring the best ad in **{percent(outcome.picked_best.mean())}** of {outcome.runs:,} simulated runs."
     )
-    figure = cost_chart("The cost of too little and too much", "ε", list(map(percent, EPSILONS)), outcomes, chosen)
-    pieces.chart(figure, "Conversions lost at each level of exploration. The loss is lowest with a little of it.")
+    levels = list(map(percent, EPSILONS))
+    figure = cost_chart("The cost of too little and too much", "Visitors who explore (ε)", levels, outcomes, chosen)
+    pieces.chart(figure, f"Conversions lost at each level of exploration: {costs_in_words(levels, outcomes)}.")
     pieces.live_link("Watch this ε on Live", exploring.scenario(epsilon))
 
     terms = [

@@ -60,10 +60,11 @@ def _board(game: Game, yours: Play) -> None:
 
 def _result(game: Game, yours: Play, rivals: list[Play]) -> None:
     most = max(rival.conversions for rival in rivals)
-    leaders = listed([rival.player for rival in rivals if rival.conversions == most])
+    leaders = [rival.player for rival in rivals if rival.conversions == most]
+    top = f"the top {'policy' if len(leaders) == 1 else 'policies'}: {listed(leaders)}"
     standing = "beat" if yours.conversions > most else "matched" if yours.conversions == most else "finished behind"
     st.markdown(
-        f"**You won {count(yours.conversions, 'conversion')}, and {standing} the top policy: {leaders}, with {most}.** "
+        f"**You won {count(yours.conversions, 'conversion')}, and {standing} {top}, with {most}.** "
         f"{ADS[game.best_arm]} was the best ad. A *policy* is a rule that does what you just did, and these "
         "met the very same visitors."
     )
@@ -75,7 +76,7 @@ def _result(game: Game, yours: Play, rivals: list[Play]) -> None:
         "Conversions": [play.conversions for play in plays],
         "Saw the best ad": [play.tally(game.best_arm)[1] for play in plays],
     }
-    st.table(table, border="horizontal", hide_index=True)
+    st.table(table, border="horizontal", hide_index=True, alt="What each player won, and how often they chose well")
     st.markdown(
         "You faced a **multi-armed bandit**, named after a row of slot machines. Each option is an **arm**, and you "
         "learn about an arm only by pulling it. One short game is mostly luck, so judge a policy over many."

@@ -1,7 +1,7 @@
 import streamlit as st
 
 from bandit_core.lessons import schedule
-from bandit_core.lessons.costs import cost_chart
+from bandit_core.lessons.costs import cost_chart, costs_in_words
 from bandit_core.lessons.schedule import GUESSES, RATES, SCALES, TRUE_GAP, VISITORS
 from bandit_core.report.wording import listed, percent
 from pages.components.learn import pieces
@@ -24,17 +24,18 @@ def show() -> None:
     st.markdown(
         f"Guessing {percent(guess)} loses **{yours.regret.mean():,.0f} conversions** over {VISITORS:,} visitors, and "
         f"ends on a wrong arm in **{percent(1 - yours.picked_best.mean(), 2)}** of runs. "
-        + ("That is the true gap." if guess == TRUE_GAP else f"The right guess loses {right.regret.mean():,.0f}.")
+        + ("That is the true gap." if guess == TRUE_GAP else f"The true gap loses {right.regret.mean():,.0f}.")
     )
     costs, shares = st.columns(2, gap="medium")
     with costs:
-        figure = cost_chart("What each guess costs", "Guess of the gap", list(map(percent, GUESSES)), outcomes, chosen)
-        pieces.chart(figure, "Conversions lost with each guess of the gap.")
+        guesses = list(map(percent, GUESSES))
+        figure = cost_chart("What each guess costs", "Guess of the gap", guesses, outcomes, chosen)
+        pieces.chart(figure, f"Conversions lost with each guess of the gap: {costs_in_words(guesses, outcomes)}.")
     with shares:
         last = percent(schedule.epsilon(c, guess, VISITORS), 2)
         pieces.chart(schedule.schedule_chart(c, guess), f"ε by visitor. With your guess it ends at {last}.")
     st.markdown(
         "Guess too small, and every run explores for far too long. Guess too large, and some runs stop early and stay "
-        "on a loser. The formula is cautious, so at c = 1 a guess a little above the true gap does better still."
+        "on a loser. The formula is cautious, so at c = 1 a guess of twice the true gap does better still."
     )
     pieces.compare_link("Compare these guesses", schedule.scenario(c, *GUESSES))
