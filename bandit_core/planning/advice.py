@@ -99,7 +99,7 @@ def _why_earn(plan: Plan, design: Design) -> str:
     elif design.proves >= HOPELESS:
         proof = f"and proves a winner in {proves}"
     else:
-        proof = f"but proves a winner in only {proves}" if design.proves else "but never proves a winner"
+        proof = f"but proves a winner in only {proves}" if design.proves else "but proves a winner in none"
     days, top = count(plan.scenario.days, "day"), ranking.top_earner(plan)
     caveat = "" if top is design else f" {top.label} comes out higher, but not clearly."
     return f"Over {days} it earns {_gain(plan.scenario, design)} than the classic test. {ships}, {proof}.{caveat}"

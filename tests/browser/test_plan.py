@@ -53,3 +53,22 @@ def test_a_visit_keeps_a_scenario_from_elsewhere_and_obeys_its_conditions(page, 
     expect(adopt).to_be_hidden()
     assert shared_scenario(page).arms == scenario.arms
     assert len(shared_scenario(page).policies) == 5
+
+
+def test_on_a_phone_the_tables_fit_and_names_stay_text(page, server):
+    name = "**b** <img src=x> [a](b) $x$ :smile: <b>x</b> %{y}"
+    scenario = Question().scenario()
+    arms = [scenario.arms[0].model_copy(update={"name": name}), scenario.arms[1]]
+    policies = [*scenario.policies, {"kind": "ucb1", "label": name}]
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(link(server, scenario.replace(arms=arms, policies=policies, replications=64), "plan"))
+    main = page.get_by_test_id("stMain")
+    expect(main.get_by_text("How well each design measures the lift")).to_be_visible()
+    expect(main.get_by_text("Earning against proving")).to_be_visible()
+    tables = main.get_by_test_id("stTable").locator("table")
+    expect(tables).to_have_count(2)
+    for table in tables.all():
+        assert table.evaluate("table => table.getBoundingClientRect().right") <= 390
+        assert name in table.inner_text().replace("\N{WORD JOINER}", "")
+    assert f"{name} at 4%" in main.inner_text().replace("\N{WORD JOINER}", "")
+    expect(main.locator("img, a, .katex")).to_have_count(0)
