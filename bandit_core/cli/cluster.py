@@ -25,8 +25,15 @@ def executor_at(address: str | None) -> Iterator[Executor | None]:
         return
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError:
         raise InputError("needs Dask: pip install 'bandit-arena[dask]'", ("--scheduler",)) from None
+    try:
+        _, port = get_address_host_port(address)  # a Client would take 20 seconds to give up on a malformed one
+    except ValueError:
+        port = 0
+    if not 0 < port < 2**16:
+        raise InputError(f"'{address[:60]}' is not an address such as tcp://127.0.0.1:8786", ("--scheduler",))
     logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a lost connection as a traceback
     try:
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

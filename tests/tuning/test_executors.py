@@ -80,6 +80,13 @@ def test_a_worker_killed_midway_changes_nothing(client, tmp_path):
     assert len(workers - set(client.nthreads())) == 1
 
 
+@pytest.mark.parametrize("address", ["odd://127.0.0.1:1", "tcp://127.0.0.1:port", "127.0.0.1", "127.0.0.1:99999"])
+def test_a_malformed_address_is_shown_a_good_one(command, address):
+    status, _, errors = command(SMALL, f"tune s.toml --vary lift --scheduler {address}")
+    assert status == 2
+    assert "is not an address such as" in errors
+
+
 def test_a_scheduler_that_is_not_there(command, monkeypatch):
     monkeypatch.setattr(cluster_option, "_CONNECT_SECONDS", 0.2)
     with socket.socket() as silent:
