@@ -55,9 +55,10 @@ def test_a_cold_link_opens_the_cards_and_a_plugins_text_stays_text(page, main, t
 def test_the_game_hides_its_rates_until_the_end(page, main, server):
     page.goto(f"{server}/learn?lesson=no-such-lesson")
     for visitor in range(30):
-        expect(main.get_by_text(f"{visitor} of 30 visitors")).to_be_visible()
+        # This looks every frame, where `expect` waits ever longer between looks.
+        page.wait_for_function("words => document.body.innerText.includes(words)", arg=f"{visitor} of 30 visitors")
         assert "%" not in words(main)
-        main.get_by_role("button", name="Ad B").click()
+        main.get_by_role("button", name="Ad B").dispatch_event("click")
     expect(main.get_by_text("True rate")).to_have_count(3)
     first = main.get_by_role("link", name="Watch the policies").get_attribute("href")
     assert re.findall(r"True rate (\d+)%", words(main)) == [f"{100 * arm.rate:.0f}" for arm in scenario_in(first).arms]
