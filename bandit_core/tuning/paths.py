@@ -11,7 +11,7 @@ from bandit_core.report import wording
 from bandit_core.scenario import Arm, Scenario
 from bandit_core.tuning.lift import lift_of, with_lift
 from bandit_core.tuning.setting import Draft, Setting
-from bandit_core.tuning.values import round_values
+from bandit_core.tuning.values import LARGEST, round_values
 
 _ARM_KEYS = ("rate", "mean", "sd", "order_mean", "order_sd", "based_on", "delay_days", "starts_day", "ends_day")
 _SHARES = ("rate", "floor", "lift", "confidence", "value_remaining")
@@ -41,7 +41,7 @@ def _of_policies(scenario: Scenario) -> Iterator[Setting]:
         twins = {i: other for i, other in enumerate(scenario.policies) if other.kind == policy.kind}
         names = [policy.kind] * (len(twins) == 1) + [f"policies[{place + 1}]", *filter(None, [policy.label])]
         for key, field in policy.parameters().items():
-            usual = round_values(*field.json_schema_extra["usual"])
+            usual = _usual_for(field.json_schema_extra["usual"], field.default)
             details = {"help": field.description, "usual": usual, "is_whole": field.annotation is int}
             is_idle = key == "threshold" and isinstance(policy, PosteriorPolicy) and scenario.reward == "conversion"
             yield _own(scenario, names, (place,), (key,), getattr(policy, key), is_listed=not is_idle, **details)
@@ -51,6 +51,13 @@ def _of_policies(scenario: Scenario) -> Iterator[Setting]:
         tables = {"allocation": scenario.allocation_for(policy), "stopping": scenario.stopping_for(policy)}
         for table, model in tables.items():
             yield from (_own(scenario, names, (place,), (table, key), now) for key, now in model or () if key != "rule")
+
+
+def _usual_for(ends: Sequence[float], default: float | None) -> list[float]:
+    """A user's parameter may have no ends. It is then tried around its default."""
+    if all(abs(end) <= LARGEST for end in ends):
+        return round_values(min(ends), max(ends))
+    return [float(f"{(default or 1) * factor:.3g}") for factor in (0.1, 0.2, 0.5, 1, 2, 5, 10)]
 
 
 def _own(

@@ -12,6 +12,7 @@ from bandit_core.scenario.conditions import PERIOD_DAYS
 Value = float | int | str  # a string is an update interval, such as "day"
 
 MOST_VALUES = 10_000
+LARGEST = 1e18  # no setting goes this far, and arithmetic on larger values could overflow
 _WIDE = 20  # a range whose ends are further apart than this factor is spread, and drawn, by ratios
 _HOW = "Give a list such as 0.01, 0.05, 0.1, or LOW:HIGH:COUNT"
 
@@ -50,9 +51,8 @@ def _number(word: str) -> float | int:
 
 
 def within_reach(value: float) -> float | int:
-    """No setting goes this far, and arithmetic on larger values could overflow."""
-    if abs(value) > 1e18:
-        raise InputError("values must lie between -1e18 and 1e18")
+    if abs(value) > LARGEST:
+        raise InputError(f"values must lie between {-LARGEST:g} and {LARGEST:g}")
     return whole(float(value))
 
 

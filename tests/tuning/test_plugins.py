@@ -9,6 +9,7 @@ from bandit_core import InputError, load_plugin, simulate
 from bandit_core.engine.live import LiveRun
 from bandit_core.lessons.cards import Card
 from bandit_core.policies import catalogue
+from bandit_core.tuning.grid import Grid
 from tests.building import assert_mean, scenario_of
 from tests.tuning.example import save_documented_policy
 
@@ -67,6 +68,17 @@ def test_everyday_python_gives_the_built_in_policy(tmp_path):
 def test_exploring_above_one_is_always_exploring(tmp_path):
     outcome = run(tmp_path, rule("return 7", "exploring(now, settings)"), allocation={"update_every": 500})
     assert_mean(outcome.regret, 2000 / 2 * 0.2)
+
+
+@pytest.mark.parametrize(
+    ("limits", "ends"),
+    [("0, math.inf, ''", (0.2, 20)), ("-1e308, 1e308, ''", (0.2, 20)), ("0, 9, '', usual=(4, 1)", (1, 4))],
+)
+def test_any_range_of_a_parameter_gives_values_to_try(tmp_path, limits, ends):
+    (tmp_path / "mine.py").write_text(HEAD + policy(f"c: float = parameter(2, {limits})"))
+    load_plugin(tmp_path / "mine.py")
+    (values,) = Grid(scenario_of([0.3, 0.5], "mine"), {"mine.c": None}).axes.values()
+    assert (values[0], values[-1]) == ends
 
 
 IMPROPER = "p = arm.posterior\nreturn Posterior(p.family, p.a - 50, p.b, 0, 1)"
