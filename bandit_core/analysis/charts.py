@@ -10,10 +10,10 @@ from bandit_core.analysis.findings import Analysis
 from bandit_core.analysis.phrases import in_points, level, measure, signed
 from bandit_core.analysis.replaying import Replay
 from bandit_core.inference import beliefs
-from bandit_core.report import figures, palette, wording
+from bandit_core.report import figures, palette
 from bandit_core.report.charts import Chart
 
-MOST_CURVES, MOST_BANDS = 6, 4
+MOST_CURVES, MOST_BANDS = 5, 4  # a sixth curve would differ from the first in colour alone
 _MOST_LOOKS = 200
 _LONGEST_NAME = 28
 
@@ -29,7 +29,7 @@ def densities(analysis: Analysis) -> Chart:
         figure.add_scatter(
             x=values,
             y=np.where(np.isfinite(heights), heights, np.nan),
-            name=figures.text(analysis.arms[arm], _LONGEST_NAME),
+            name=_legend(analysis, arm),
             mode="lines",
             line=line,
             fill="tozeroy",
@@ -53,16 +53,18 @@ def lifts_over_time(analysis: Analysis) -> Chart | None:
         return None
     looks = np.unique(np.linspace(0, len(rule.ends) - 1, _MOST_LOOKS).round().astype(int))
     times = [dates[end] if dates else end + 1 for end in rule.ends[looks].tolist()]
-    unit = "Lift, in points" if analysis.reward == "conversion" else "Lift per visitor"
+    unit = "Lift, in percentage points" if analysis.reward == "conversion" else "Lift per visitor"
     note = "An arm is proved better once its band clears zero"
-    figure = figures.base("Lift over the control so far", "Date" if dates else "Period", unit, subtitle=note)
+    rivals = len(analysis.arms) - 1
+    title = "Lift over the control so far" + (f": {len(arms)} of {rivals:,} rivals" if len(arms) < rivals else "")
+    figure = figures.base(title, "Date" if dates else "Period", unit, subtitle=note)
     for arm in arms:
         lift, margin = (scale * values[looks, arm] for values in (rule.lifts.lift, rule.lifts.margin))
         margin = np.where(np.isfinite(margin), margin, np.nan)
         colour = lines[arm]["color"]
         edges = figures.band(times, lift - margin, lift + margin, colour, group=str(arm), opacity=0.07)
-        figure.add_traces([edge.update(line={"color": colour, "width": 0.8}) for edge in edges])
-        name = figures.text(analysis.arms[arm], _LONGEST_NAME)
+        figure.add_traces([edge.update(line=lines[arm] | {"width": 0.8}) for edge in edges])
+        name = _legend(analysis, arm)
         figure.add_scatter(x=times, y=lift, name=name, legendgroup=str(arm), mode="lines", line=lines[arm])
     # The first bands are too wide to be of interest.
     last, reach = scale * rule.lifts.lift[-1, arms], 3 * scale * rule.lifts.margin[-1, arms]
@@ -94,7 +96,7 @@ def replayed(replay: Replay) -> Chart:
     labels = [figures.text(policy.label, 20) for policy, _ in judged]
     figure.update_yaxes(tickvals=places, ticktext=labels, range=[places[-1] + 0.6, places[0] - 0.6], zeroline=False)
     figure.update_xaxes(tickformat=".3~p" if converts else None).update_layout(showlegend=False)
-    earned = (f"{policy.label}: {wording.level(estimate.mean, replay.reward)}" for policy, estimate in judged)
+    earned = (f"{policy.label}: {replay_report.level(replay, estimate.mean)}" for policy, estimate in judged)
     return Chart(figure, f"{what} on this log. {'; '.join(earned)}")
 
 
@@ -104,6 +106,11 @@ def _lines(analysis: Analysis, arms: list[int]) -> list[dict[str, Any]]:
     if len(set(colours)) < len(arms):
         colours = [palette.arm_colour(place) for place in range(len(arms))]
     return [figures.policy_line(place) | {"color": colour} for place, colour in enumerate(colours)]
+
+
+def _legend(analysis: Analysis, arm: int) -> str:
+    name = figures.text(analysis.arms[arm], _LONGEST_NAME)
+    return name if arm or "control" in name.lower() else f"{name} (control)"
 
 
 def _shown(analysis: Analysis, arms: list[int]) -> str:

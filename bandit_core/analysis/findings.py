@@ -83,10 +83,7 @@ class Analysis:
 
     @cached_property
     def digits(self) -> int:
-        """Significant digits enough to tell the ends of a typical interval apart."""
-        low, high = self.interval
-        sharpness = np.median(np.maximum(abs(low), abs(high)) / np.maximum(high - low, 1e-300))
-        return int(np.clip(np.ceil(np.log10(max(sharpness, 1))) + 2, 3, 9))
+        return digits_to_tell_apart(*self.interval)
 
     @cached_property
     def ranking(self) -> Integers:
@@ -143,6 +140,13 @@ class Analysis:
         n, total, squares = (tally + imagined * tally.sum() for tally in (self.visitors, self.total, self.squares))
         prior = settings.prior_successes, settings.prior_failures
         return beliefs.posteriors(FAMILIES[self.reward], n, total, squares, self.conversions, prior)
+
+
+def digits_to_tell_apart(low: Floats, high: Floats) -> int:
+    """Significant digits enough for the ends of a typical one of these intervals."""
+    size, width = np.maximum(abs(low), abs(high)), high - low
+    sharpness = np.median(np.divide(size, width, np.ones(len(size)), where=width > 0))
+    return int(np.clip(np.ceil(np.log10(max(sharpness, 1))) + 2, 3, 9))
 
 
 def visitors_per_day(experiment: Experiment, visitors: float) -> float | None:

@@ -1,7 +1,7 @@
 """An analysis's names and figures, as they are said in sentences and tables."""
 
 from bandit_core.analysis.findings import Analysis
-from bandit_core.data import EACH_COLUMN, EACH_FILE, NO_COLUMN, Experiment
+from bandit_core.data import ALL_PARTS, EACH_COLUMN, EACH_FILE, NO_COLUMN, Experiment
 from bandit_core.data.errors import quoted
 from bandit_core.data.options import COLUMN_ROLES
 from bandit_core.report import wording
@@ -64,4 +64,5 @@ def roles(experiment: Experiment) -> str:
     arm = {EACH_COLUMN: "a 0/1 column for each arm", EACH_FILE: "a file or sheet for each arm"}.get(options.arm or "")
     columns = {role: getattr(options, role) for role in COLUMN_ROLES[bool(arm) :]}
     parts = [f"{quoted(column)} as the {role}" for role, column in columns.items() if column not in (None, NO_COLUMN)]
-    return f"Read {wording.listed([arm, *parts] if arm else parts)}."
+    only = f", for {quoted(options.part)} only" if options.part and options.part != ALL_PARTS else ""
+    return f"Read {wording.listed([arm, *parts] if arm else parts)}{only}."

@@ -1,10 +1,12 @@
 """A replay in words and tables."""
 
+import numpy as np
 import pandas as pd
 
+from bandit_core.analysis.findings import digits_to_tell_apart
 from bandit_core.analysis.replaying import Replay, Replayed
 from bandit_core.analysis.weighting import Estimate
-from bandit_core.report.wording import level, listed, number, some
+from bandit_core.report.wording import listed, number, percent, some
 
 _METHODS = {
     "exact": "Exact replay: the file says what each of {visitors} visitors would do on every arm.",
@@ -23,13 +25,17 @@ _FEWEST_CONVERSIONS = 10  # for a normal interval to be trusted
 def headline(replay: Replay) -> str:
     ranked = sorted(judged(replay), key=lambda pair: -pair[1].mean)
     (best, top), rest = ranked[0], ranked[1:]
-    earned = level(top.mean, replay.reward) + (" conversion" if replay.reward == "conversion" else " a visitor")
+    earned = level(replay, top.mean) + (" conversion" if replay.reward == "conversion" else " a visitor")
     logged = "the arms' average" if replay.method == "exact" else "the log's own"
-    said = f"{best.label} would have earned {'the most: ' * bool(rest)}{earned}"
-    said += f", against {logged} {level(replay.logged_mean, replay.reward)}."
+    earned += f", against {logged} {level(replay, replay.logged_mean)}"
     if close := [policy.label for policy, estimate in rest if estimate.interval()[1] >= top.interval()[0]]:
-        said += f" Its interval overlaps with {some(close)}."
-    return said
+        return f"No policy is clearly best. {best.label} leads with {earned}, but overlaps with {some(close)}."
+    return f"{best.label} would have earned {'the most: ' * bool(rest)}{earned}."
+
+
+def level(replay: Replay, value: float) -> str:
+    low, high = np.transpose([estimate.interval() for _, estimate in judged(replay)])
+    return (percent if replay.reward == "conversion" else number)(value, digits_to_tell_apart(low, high))
 
 
 def judged(replay: Replay) -> list[tuple[Replayed, Estimate]]:
@@ -43,10 +49,10 @@ def bounds(replay: Replay, estimate: Estimate) -> tuple[float, float]:
 
 def table(replay: Replay) -> pd.DataFrame:
     def between(low: float, high: float) -> str:
-        return f"{level(low, replay.reward)} to {level(high, replay.reward)}"
+        return f"{level(replay, low)} to {level(replay, high)}"
 
     def with_interval(estimate: Estimate) -> str:
-        return f"{level(estimate.mean, replay.reward)} ({between(*bounds(replay, estimate))})"
+        return f"{level(replay, estimate.mean)} ({between(*bounds(replay, estimate))})"
 
     rows = []
     for policy, estimate in judged(replay):

@@ -42,8 +42,8 @@ def verdict(analysis: Analysis) -> Verdict:
 def basis(analysis: Analysis) -> str:
     by_period = len(analysis.rule.ends) > 1
     return (
-        f"The stopping rule is always valid at {percent(CONFIDENCE)}: you may look as often as you like. "
-        "Stopping on the chance of being best is not. "
+        f"The stopping rule is always valid at {percent(CONFIDENCE)}: you may look as often as you like, "
+        "which is not safe with the chance of being best. "
         + ("Arms are compared within each period." if by_period else "It assumes that the split never changed.")
     )
 

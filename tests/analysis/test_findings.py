@@ -94,7 +94,8 @@ def test_thousands_of_arms(totals):
     assert found.next_share.sum() == pytest.approx(1)
     names = [trace.name for trace in charts.densities(found).figure.data]
     assert len(names) == charts.MOST_CURVES
-    assert {"Arm 0", "Arm 4321"} <= set(names) & {arm.name for arm in scenario_from(found, 50).arms}
+    assert {"Arm 0 (control)", "Arm 4321"} <= set(names)
+    assert {"Arm 0", "Arm 4321"} <= {arm.name for arm in scenario_from(found, 50).arms}
 
 
 def test_simulating_from_here_keeps_the_posterior_and_the_traffic(totals):

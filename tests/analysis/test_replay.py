@@ -117,3 +117,12 @@ def test_an_adaptive_log_supports_fixed_splits_only():
     assert "can't support a learning policy. Left out: Thompson" in replay_report.refusals(result)[0]
     with pytest.raises(InputError, match="no column gives the propensities"):
         replay(log.drop(columns="propensity"), scenario(EQUAL))
+
+
+def test_the_headline_claims_a_best_policy_only_if_it_is_clear():
+    log = randomised(6000)
+    assert replay_report.headline(replay(log, scenario(THOMPSON, EQUAL))).startswith(
+        "Thompson would have earned the most"
+    )
+    twins = scenario(EQUAL, EQUAL | {"label": "Twin"})
+    assert replay_report.headline(replay(log, twins)).startswith("No policy is clearly best")

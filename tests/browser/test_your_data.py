@@ -46,6 +46,7 @@ def test_an_upload_is_asked_about_replayed_simulated_and_kept(page, server):
     expect(page.get_by_role("heading", name="You can stop")).to_be_visible()
     assert f"You can stop: “{NAME}” wins." in shown(page)
     assert "Skipped 1 row." in shown(page)
+    expect(page.get_by_role("cell", name=">99.9%")).to_be_visible()
     page.get_by_text("Replay the sidebar").click()
     expect(page.get_by_text("Rejection replay")).to_be_visible()
     assert page.url == address

@@ -61,6 +61,11 @@ def test_other_files_are_explained(read, data, message):
         read(data)
 
 
+def test_marks_that_could_be_quotes_do_not_hide_the_separator(totals):
+    text = 'arm,users,orders\n"=LINK(""a"")",9,1\n"Use `code`",8,2\n'
+    assert totals(text) == {'=LINK("a")': (1, 9), "Use `code`": (2, 8)}
+
+
 def test_parquet(read):
     result = read(
         parquet(

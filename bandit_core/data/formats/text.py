@@ -3,12 +3,12 @@
 import codecs
 import csv
 import re
-import threading
 
 import chardet
 import clevercsv
 import pyarrow as pa
-import pyarrow.csv
+from clevercsv.consistency import ConsistencyDetector
+from clevercsv.dialect import SimpleDialect
 
 from bandit_core.data.errors import DataError
 from bandit_core.data.formats.delimited import read_delimited
@@ -25,7 +25,7 @@ _ENCODINGS = (
     *(f"cp{page}" for page in (874, 932, 949, *range(1250, 1259))),
     *("gb18030", "big5", "mac_roman"),
 )
-_SNIFFING = threading.Lock()  # clevercsv changes a global limit while it works
+_DIALECTS = [SimpleDialect(separator, '"', "") for separator in "\t;,|"]  # a single column ties, and takes the first
 _COUNT = r"\d+(?:[,.]\d{3})*(?:\.\d+)?%?"
 _TYPED_TOTALS = re.compile(rf"([^,;|\t]*?[^,;|\t :]):? +({_COUNT})(?: +| */ *| of | out of )({_COUNT})")
 
@@ -52,15 +52,15 @@ def _read_utf8(source: Source, data: Contents, limits: Limits) -> Table:
     if len(data) < _SAMPLE and (rows := _typed_totals(sample)):
         return table_from_rows(source, rows)
     try:
-        with _SNIFFING:
-            dialect = clevercsv.Sniffer().sniff(
-                "".join(sample.splitlines(True)[:_SAMPLE_LINES]), delimiters=list(",;\t|")
-            )
-        if dialect is None:
-            raise DataError(f"Could not tell what separates the columns of {source}. Save it as CSV.")
-        return read_delimited(source, data, dialect.delimiter or "\t", limits)
+        return read_delimited(source, data, _separator(sample), limits)
     except (csv.Error, clevercsv.Error, pa.ArrowInvalid) as error:
         raise DataError(f"Could not split {source} into rows and columns. Save it again as CSV.") from error
+
+
+def _separator(sample: str) -> str:
+    lines = "".join(sample.splitlines(keepends=True)[:_SAMPLE_LINES])
+    scores = ConsistencyDetector().compute_consistency_scores(lines, _DIALECTS)
+    return str(max(_DIALECTS, key=lambda dialect: scores[dialect].Q or 0).delimiter)
 
 
 def _encoding(source: Source, data: Contents) -> str:

@@ -23,7 +23,7 @@ _MOST_PLAIN_ROWS = 12  # a longer table scrolls
 
 
 def analyse(source: Source, experiment: Experiment) -> Analysis:
-    with st.expander("Prior, floor and planned split", icon=":material/tune:"), st.container(horizontal=True):
+    with st.expander("Prior, floor and planned split"), st.container(horizontal=True):
         entries = _entries(source, experiment)
     try:
         settings = Settings.checked(**entries)
@@ -122,7 +122,7 @@ def simulate_button(analysis: Analysis, key: str) -> None:
 
 def show_table(table: pd.DataFrame, alt: str) -> None:
     if len(table) <= _MOST_PLAIN_ROWS:
-        text.table(table, alt)
+        text.table(table.replace(r"^>", "\N{WORD JOINER}>", regex=True), alt)  # or ">99.9%" would start a quotation
     else:
         st.dataframe(table, hide_index=True, height=320, alt=alt)
 

@@ -17,6 +17,7 @@ from pages.components.your_data.answers import draw, simulate_button
 from pages.components.your_data.source import Source
 
 _FEWEST_RUNS = 16  # fewer take no less time
+_SHARE_OF_LIMIT = 0.08  # a few seconds' work: more runs would barely narrow intervals that hold the log's own error
 
 
 def show(source: Source, analysis: Analysis) -> None:
@@ -37,24 +38,23 @@ def show(source: Source, analysis: Analysis) -> None:
     try:
         replay = source.latest("replay", (experiment, scenario), lambda: _run(experiment, scenario, runs))
     except InputError as error:
-        _refuse(analysis, [str(error)])
+        _refuse(analysis, [str(error).replace("`", "")])
         return
     st.markdown(f"**{plain(replay_report.headline(replay))}**")
     if refusals := replay_report.refusals(replay):
         _refuse(analysis, refusals)
     draw(charts.replayed(replay))
     text.table(replay_report.table(replay), "What each policy would have earned")
-    fewer = runs < scenario.replications and replay.method != "weighting"
-    notes = (
-        replay_report.notes(replay) + [f"To keep within this server's limits, it made {count(runs, 'run')}."] * fewer
-    )
+    notes = replay_report.notes(replay)
+    if runs < scenario.replications and replay.method != "weighting":
+        notes.append(f"To answer quickly, it made {count(runs, 'run')}.")
     st.caption(plain(" ".join(notes)))
 
 
 def _affordable_runs(experiment: Experiment, scenario: Scenario) -> int:
     """A run takes about a step for each outcome in the log, even if the policy updates in batches."""
     steps = 2 * experiment.visitors.sum() * len(scenario.policies)
-    runs = int(Limits.current().steps / steps / 4)
+    runs = int(Limits.current().steps / steps * _SHARE_OF_LIMIT)
     return min(scenario.replications, max(runs // LANES * LANES or runs, _FEWEST_RUNS))
 
 

@@ -22,6 +22,14 @@ _LABELS = {
     "date": "Date",
     "propensity": "Propensity or planned share",
 }
+_ANSWERED = {
+    "part": "Experiment, metric or segment",
+    "running_totals": "Counts are",
+    "day_first": "Dates",
+    "decimal_comma": "Numbers",
+    "blank_is_zero": "Blanks",
+    "rates_in_percent": "The highest rate",
+}
 _BESIDES_COLUMNS = {
     "arm": {data.EACH_COLUMN: "Each 0/1 column", data.EACH_FILE: "Each file or sheet"},
     "visitors": {data.NO_COLUMN: "A row is one visitor"},
@@ -30,6 +38,7 @@ _BESIDES_COLUMNS = {
 }
 _OVERRIDES = {"conversions": "outcome", "outcome": "conversions", "arm": "control"}
 _PREVIEW_COLUMNS = 40
+_MOST_BUTTONS = 12
 
 
 def read(source: Source) -> data.Experiment | None:
@@ -46,7 +55,7 @@ def read(source: Source) -> data.Experiment | None:
 
     title = _title(experiment) if experiment else "Columns and their roles"
     # Once open, it stays so while the viewer is changing roles.
-    with st.expander(title, expanded=experiment is None or source.is_adjusting, icon=":material/table_view:"):
+    with st.expander(title, expanded=experiment is None or source.is_adjusting):
         if experiment and experiment.notes:
             st.text("\n".join(experiment.notes))
         _edit(source, upload, guess, experiment)
@@ -56,18 +65,24 @@ def read(source: Source) -> data.Experiment | None:
 
 def _title(experiment: data.Experiment) -> str:
     """Enough to show, while the rest is folded away, what was guessed and whether anything was left out."""
-    title = text.plain(roles(experiment))
+    parts = [text.plain(roles(experiment))]
     if experiment.skipped_rows:
-        return f"{title} **Skipped {count(experiment.skipped_rows, 'row')}.**"
-    return f"{title} **See {count(len(experiment.notes), 'note')}.**" if experiment.notes else title
+        parts.append(f"**Skipped {count(experiment.skipped_rows, 'row')}.**")
+    if len(experiment.notes) > len(experiment.skipped):  # each reason for skipping has a note of its own
+        parts.append(f"**See {count(len(experiment.notes), 'note')}.**")
+    return " ".join(parts)
 
 
 def _ask(source: Source, question: data.Question) -> None:
     source.questions[question.setting] = question
     with st.container(border=True):
         st.markdown(f"**{text.plain(question.text)}**")
+        if len(question.choices) > _MOST_BUTTONS:
+            answers = {choice.value: choice.label for choice in question.choices}
+            _select(source, question.setting, "Your answer", answers, None, name=f"answer-{question.setting}")
+            return
         with st.container(horizontal=True):
-            for place, choice in enumerate(question.choices[:_PREVIEW_COLUMNS]):
+            for place, choice in enumerate(question.choices):
                 key, answer = source.key(f"answer-{question.setting}-{place}"), (source, question.setting, choice.value)
                 st.button(text.plain(choice.label), key=key, on_click=_choose, args=answer)
 
@@ -83,6 +98,7 @@ def _choose(source: Source, setting: str, value: object) -> None:
 
 def _edit(source: Source, upload: data.Upload, guess: data.Guess, experiment: data.Experiment | None) -> None:
     options, columns = experiment.options if experiment else guess.options, {name: name for name in guess.preview}
+    shows_running = bool(experiment and experiment.shape == "totals" and len(experiment.visitors) > 1)
     with st.grid(4, min_column_width=190, gap="small", vertical_alignment="bottom"):
         if len(upload.sheets) > 1:
             sheets = {name: name for name in upload.sheets} | {data.ALL_SHEETS: "All sheets together"}
@@ -91,21 +107,26 @@ def _edit(source: Source, upload: data.Upload, guess: data.Guess, experiment: da
             _select(source, role, label, _BESIDES_COLUMNS.get(role, {}) | columns, getattr(options, role))
         if experiment:
             _select(source, "control", "Control", {arm: arm for arm in experiment.arms}, options.control)
-            if experiment.shape == "totals" and len(experiment.visitors) > 1:
-                kinds = {False: "Each period's own", True: "Running totals"}
-                _select(source, "running_totals", "Counts are", kinds, options.running_totals)
+        if shows_running:
+            kinds = {False: "Each period's own", True: "Running totals"}
+            _select(source, "running_totals", _ANSWERED["running_totals"], kinds, options.running_totals)
         for setting, question in source.questions.items():
-            if setting not in (*COLUMN_ROLES, "sheet") and setting in source.choices:
+            if (
+                setting in _ANSWERED
+                and setting in source.choices
+                and not (shows_running and setting == "running_totals")
+            ):
                 answers = {choice.value: choice.label for choice in question.choices}
-                if setting != "running_totals" or not (experiment and len(experiment.visitors) > 1):
-                    _select(source, setting, text.plain(question.text), answers, source.choices[setting])
+                _select(source, setting, _ANSWERED[setting], answers, source.choices[setting])
     if source.choices:
         st.button("Forget my choices", type="tertiary", icon=":material/undo:", on_click=source.choices.clear)
 
 
-def _select(source: Source, setting: str, label: str, labels: Mapping[Any, str], current: object) -> None:
+def _select(
+    source: Source, setting: str, label: str, labels: Mapping[Any, str], current: object, name: str = ""
+) -> None:
     """It shows the guess, but only a change counts as the viewer's choice."""
-    key = source.key(setting)
+    key = source.key(name or setting)
 
     def choose() -> None:
         source.is_adjusting = True
