@@ -7,7 +7,10 @@ from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.csv
 
 from bandit_core.analysis.findings import Analysis, Settings
 from bandit_core.analysis.replaying import Replay, ReplayPlan
@@ -53,7 +56,7 @@ def replay(
 
 def _file(source: Source, place: int) -> tuple[str, Contents]:
     if isinstance(source, pd.DataFrame):
-        return f"table {place}", source.to_csv(index=any(source.index.names)).encode()
+        return f"table {place}", _as_csv(source)
     path = Path(source)
     try:
         size = path.stat().st_size
@@ -62,3 +65,18 @@ def _file(source: Source, place: int) -> tuple[str, Contents]:
             return str(path), mmap(file.fileno(), 0, access=ACCESS_READ) if size > _MAPPED_FROM else file.read()
     except OSError as error:
         raise InputError(f"can't read {path}: {error.strerror}") from None
+
+
+def _as_csv(frame: pd.DataFrame) -> bytes:
+    """So that a DataFrame is read just as its export would be. Arrow writes several times as fast as pandas."""
+    if any(frame.index.names):
+        frame = frame.reset_index(allow_duplicates=True)
+    names = [" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame.columns]
+    columns = [pa.array(column if _is_plain(column) else column.astype("str")) for _, column in frame.items()]
+    file = pa.BufferOutputStream()
+    pyarrow.csv.write_csv(pa.table(columns, names=names), file)
+    return bytes(file.getvalue())
+
+
+def _is_plain(column: pd.Series) -> bool:
+    return isinstance(column.dtype, np.dtype) and column.dtype.kind in "biufM"

@@ -2,6 +2,8 @@
 
 import functools
 import inspect
+import re
+import shlex
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -60,13 +62,17 @@ def reads_data(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def _with_flags(question: "Question") -> str:
-    from bandit_core.data.errors import quoted
-
     lines = [f"{question.text} Add one of these:"]
     for choice in question.choices[:30]:
         if isinstance(choice.value, bool):
             flag = _SWITCHES[question.setting][not choice.value]
         else:
-            flag = f"--{question.setting} {quoted(choice.value)}"
+            flag = f"--{question.setting} {_for_a_shell(choice.value)}"
         lines.append(f"  {flag}" + f"  ({choice.label})" * (choice.label != choice.value))
     return "\n".join(lines)
+
+
+def _for_a_shell(name: str) -> str:
+    """Double quotes suit every shell, unless the name holds something that would be expanded inside them."""
+    name = "".join(char if char.isprintable() else " " for char in name)
+    return shlex.quote(name) if re.search(r'["$`\\!]', name) else f'"{name}"'

@@ -61,6 +61,7 @@ def test_replay(command):
         (["analyze", "data.csv"], "arm,visitors,conversions\nA,0,1\nB,5,1", "row 2"),
         (["analyze", "data.csv"], "arm,clicked,revenue\nA,1,20\nA,0,0\nB,1,0", '--outcome "revenue"'),
         (["analyze", "data.csv"], "date,arm,clicked\n01/02/2024,A,1\n02/03/2024,A,0\n01/02/2024,B,0", "--month-first"),
+        (["analyze", "data.csv"], "arm,clicked,$revenue\nA,1,20\nA,0,0\nB,1,0", "--outcome '$revenue'"),
         (["analyze", "data.csv", "--floor", "nan"], "checkout", "floor"),
         (["analyze", "data.csv", "--split", "data.csv"], "checkout", "would overwrite"),
         (["analyze", "data.csv", "--scenario", "s.toml"], "arm,revenue\nA,9e14\nA,3\nB,5\nB,7", "rescale them"),

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy import integrate, stats
 
-from bandit_core import InputError, Scenario
+from bandit_core import InputError, Scenario, analyze
 from bandit_core.analysis import charts, health_checks, scenario_from, tables, verdict
 from bandit_core.numerics.posterior import mean_of, variance_of
 
@@ -142,3 +142,16 @@ def test_extreme_amounts_give_a_whole_report(amounts):
     for _ in range(CASES):
         values = random.choice([0, 0, 0, 2.5, -3, 1e-3, 1e9], 3)
         report_everything(amounts({arm: random.choice(values, random.choice([1, 2, 40])) for arm in "AB"}))
+
+
+def test_a_dataframe_may_hold_any_types():
+    log = pd.DataFrame(
+        {
+            "timestamp": pd.date_range("2024-03-01 23:00", periods=5, freq="h", tz="Asia/Tokyo"),
+            "arm": [1, "two", 1, "two", None],
+            "revenue": pd.array([1.25, 0, None, 4, 9], "Float64"),
+            7: [[], {}, (), 1j, None],
+        }
+    )
+    found = analyze(log.set_index("arm")).experiment
+    assert (found.arms, found.total.tolist(), found.skipped_rows) == (("1", "two"), [[1.25, 0], [0, 4]], 2)

@@ -41,6 +41,7 @@ SAME_TOTALS = {
     "percent sign first": "arm;visitors;rate\nA;1000;%5,0\nB;1200;%6,0\n",
     "one experiment": "experiment,arm,users,orders\nHero,A,1000,50\nHero,B,1200,72\n",
     "a joined column": "arm,users,arm,orders\nA,1000,A,50\nB,1200,B,72\n",
+    "a year among the names": "arm,users,orders,2024\nA,1000,50,x\nB,1200,72,z\n",
     "row numbers": ",arm,visitors,conversions\n0,A,1000,50\n1,B,1200,72\n",
 }
 

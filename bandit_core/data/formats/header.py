@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate, compress
+from dataclasses import dataclass, replace
 from statistics import median_high
 
 import numpy as np
@@ -80,13 +79,17 @@ def find_header(source: Source, head: Sequence[list[str]]) -> Header:
 def _under_groups(names: list[str], above: list[str]) -> list[str]:
     """Repeated names, such as "Visitors" under both "A" and "B", take the name of the group above them."""
     counts = Counter(map(words.key, names))
-    repeated = [bool(name.strip()) and counts[words.key(name)] > 1 for name in names]
-    groups = list(accumulate((cell.strip() for cell in [*above, *[""] * len(names)]), lambda last, cell: cell or last))
-    joined = [
-        f"{group} {name}" if repeats else name for name, group, repeats in zip(names, groups, repeated, strict=False)
-    ]
-    renamed = list(compress(joined, repeated))
-    return joined if all(compress(groups, repeated)) and len(set(renamed)) == len(renamed) else names
+    group, renamed = "", {}
+    for place, name in enumerate(names):
+        if place < len(above) and above[place].strip():
+            group = above[place]
+        if name.strip() and counts[words.key(name)] > 1:
+            if not group:
+                return names
+            renamed[place] = f"{group} {name}"
+    if len(set(renamed.values())) < len(renamed):  # it was only a title
+        return names
+    return [renamed.get(place, name) for place, name in enumerate(names)]
 
 
 def _describe(head: Sequence[list[str]]) -> list[_Row]:
@@ -105,6 +108,10 @@ def _describe(head: Sequence[list[str]]) -> list[_Row]:
         only_words = (~values[codes] | texts.yes_or_no[codes]).all()
         all_names = only_words and not (answers[codes].any() and answers[below].any() and not numbered)
         rows.append(_Row(index, len(codes), bool(values[codes].any()), bool(all_names)))
+    # A header may have a number, such as a year, among its names.
+    named = [0 < 3 * values[codes].sum() <= sum(map(words.KNOWN.covers, head[index])) for index, codes in filled[:2]]
+    if named == [True, False]:
+        rows[0] = replace(rows[0], has_values=False, all_names=True)
     return rows
 
 

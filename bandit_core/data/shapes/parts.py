@@ -51,7 +51,7 @@ def _divides_rows(reading: Reading, column: Profile) -> bool:
     arms = sieve.of_kept(reading.arm_codes())
     one_arm = np.zeros(len(cells.texts), arms.dtype)
     one_arm[cells.codes] = arms
-    return np.count_nonzero(~cells.texts.blank) > 1 and bool((one_arm[cells.codes] != arms).any())
+    return bool(np.count_nonzero(~cells.texts.blank) > 1 and (one_arm[cells.codes] != arms).any())
 
 
 def _parts(reading: Reading, columns: list[str]) -> tuple[list[str], Integers]:
