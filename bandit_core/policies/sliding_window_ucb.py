@@ -4,6 +4,7 @@ from numpy.typing import NDArray
 from bandit_core.policies import Arm, IndexPolicy, Now, Real, Settings, Update, log, parameter, sqrt
 
 BUCKETS, ROWS = 64, 4  # the window slides a bucket at a time, so memory doesn't grow with it
+CLOSED, RING = 1, 1 + ROWS
 
 
 class SlidingWindowUcb(IndexPolicy):
@@ -23,8 +24,8 @@ class SlidingWindowUcb(IndexPolicy):
     exploration: float = parameter(0.5, 0, 1000, "The size of the bonus for little-tried arms.", (0.01, 4))
 
     def blank_memory(self, arms: int) -> NDArray[np.float64]:
-        """A first row for the visitors counted so far, then a tally a bucket."""
-        return np.zeros((1 + BUCKETS * ROWS, arms))
+        """A first row for the visitors counted so far, the tally of all closed buckets, and a tally for each."""
+        return np.zeros((RING + BUCKETS * ROWS, arms))
 
     @staticmethod
     def bonus(arm: Arm, now: Now, settings: Settings) -> Real:
@@ -32,18 +33,18 @@ class SlidingWindowUcb(IndexPolicy):
 
     @staticmethod
     def learn(update: Update, now: Now, settings: Settings) -> None:
-        seen, memory = update.seen, update.memory
+        seen, news, memory = update.seen, update.news, update.memory
         buckets = int(min(settings.window, BUCKETS))
         was = int(np.ceil(memory[0, 0] * buckets / settings.window))
         memory[0, 0] += update.arrived
         newest = int(np.ceil(memory[0, 0] * buckets / settings.window))
-        for bucket in range(was + 1, min(newest, was + buckets) + 1):
-            for row in range(seen.shape[0]):
-                expired = memory[1 + bucket % buckets * ROWS + row]
-                for k in range(seen.shape[1]):
-                    seen[row, k] -= expired[k]
-                    expired[k] = 0.0
-        first = 1 + newest % buckets * ROWS
+        if newest == was:
+            return  # the open bucket is whatever has been seen since the last was closed
         for row in range(seen.shape[0]):
             for k in range(seen.shape[1]):
-                memory[first + row, k] += update.news[row, k]
+                older = seen[row, k] - news[row, k]
+                memory[RING + was % buckets * ROWS + row, k] = older - memory[CLOSED + row, k]
+                for bucket in range(was + 1, min(newest, was + buckets) + 1):
+                    expired = RING + bucket % buckets * ROWS + row
+                    older, memory[expired, k] = older - memory[expired, k], 0.0
+                memory[CLOSED + row, k], seen[row, k] = older, older + news[row, k]
