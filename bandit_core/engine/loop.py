@@ -45,10 +45,11 @@ def advance(
         reached = run.t == event.at
         updates = (reached and event.updates) or (run.every > 0 and run.t % run.every == 0) or run.t == 0
 
-        if updates or (reached and event.posts):
+        sprinted = run.sprints and run.t > 0  # which leaves the books and the policy's view up to date
+        if (updates or (reached and event.posts)) and not sprinted:
             add(books, SERVED, FRESH)
             post(block)
-        if updates:
+        if updates and not sprinted:
             run.updated_at, run.stale_shares = run.t, True
             add(books, SEEN, run.news_book)
             if run.learns and run.t > 0:

@@ -3,16 +3,17 @@
 Each reserves part of an arm's share, and the policy decides the rest.
 """
 
+import math
 from typing import Any
 
 import numpy as np
 
-from bandit_core.engine.state import NOBODY, SERVED, Block, lanes_of
+from bandit_core.engine.state import NOBODY, SEEN, SERVED, Block, lanes_of
 from bandit_core.inference.shares import with_floor
-from bandit_core.numerics.jit import formula
+from bandit_core.numerics.jit import formula, helper
 from bandit_core.numerics.maths import larger
-from bandit_core.numerics.posterior import N
-from bandit_core.numerics.streams import RESERVE, key_for, uniform
+from bandit_core.numerics.posterior import TOTAL, N
+from bandit_core.numerics.streams import RESERVE, TIE, bits, key_for, uniform
 
 
 def reserve(block: Block) -> None:
@@ -34,6 +35,9 @@ def reserve(block: Block) -> None:
                 burning_in[lane] += one if served[k, lane] < burn_in else zero
                 unclaimed[lane] -= even if is_late & (arm.n[lane] == zero) else zero
 
+    if run.t >= run.ships_after:
+        _ship(run, block.arms, block.books[SEEN])
+
     reserving = False
     for k in range(len(block.arms)):
         arm, is_late = block.arms[k], block.arms[k].is_late
@@ -45,6 +49,23 @@ def reserve(block: Block) -> None:
             arm.reserved[lane] = share
             reserving |= bool(share > zero)
     run.reserving = reserving
+
+
+@helper
+def _ship(run: Any, arms: Any, seen: Any) -> None:
+    """Where enough visitors have been counted, settle on the open arm with the highest mean."""
+    for lane in lanes_of(run):
+        if run.shipped[lane] != NOBODY:
+            continue
+        leader, highest, counted = NOBODY, (-math.inf, -1), 0.0
+        for k in range(len(arms)):
+            n = seen[N, k, lane]
+            mean = seen[TOTAL, k, lane] / n if n > 0.0 else -math.inf
+            standing = mean, int(bits(key_for(run.seed, TIE, run.t, 2 * len(arms) + k), run.tag[lane]))
+            counted += n
+            if arms[k].is_open and standing > highest:
+                leader, highest = k, standing
+        run.shipped[lane] = leader if counted >= run.ships_after else NOBODY
 
 
 @formula

@@ -11,7 +11,7 @@ from bandit_core.engine import judge, loop, mail, reserving, state, view
 from bandit_core.engine.forms import binding
 from bandit_core.engine.state import ARM, LANES, NOBODY, RUN, UNSEEN, Block
 from bandit_core.engine.timeline import Visitors, timeline_for
-from bandit_core.engine.worlds import batches, replay, visitors
+from bandit_core.engine.worlds import batches, replay, sprints, visitors
 from bandit_core.inference.beliefs import posteriors
 from bandit_core.inference.contest import ENTRANT
 from bandit_core.inference.sequential import tuning_for
@@ -97,14 +97,14 @@ class Setup:
     def stages(self) -> Stages:
         """Compile the stages that this scenario needs, or load them."""
         run, conversions = self.run[0], self.scenario.reward == "conversion"
-        world = batches if self.timeline.whole_batches else visitors
+        world = batches if self.timeline.whole_batches else sprints if run["sprints"] else visitors
         serve = world.serve_conversions if conversions else world.serve_amounts
         if self.log:
             serve = replay.serve_every_row if self.log.complete else replay.serve_matching_rows
         by_rule = judge.judge_by_chance if run["rule"] == state.CHANCE_BEST else judge.judge_by_lifts
         return Stages(
             decide=binding.deciding_stage(self.policy, self.family, self.timeline.whole_batches),
-            serve=compiled(visitors.sprint if run["sprints"] else serve, state.SERVE),
+            serve=compiled(serve, state.SERVE),
             post=_step(mail.post, self.timeline.mail_slots),
             learn=binding.learning_stage(self.policy, self.family) if run["learns"] else _step(loop.nothing),
             show=_step(view.show_conversions if conversions else view.show_amounts),
@@ -129,12 +129,14 @@ class Setup:
     def _blank_run(self) -> NDArray[Any]:
         scenario, policy, timeline = self.scenario, self.policy, self.timeline
         allocation, kind, delayed = scenario.allocation_for(policy), type(policy), timeline.mail_slots > 0
-        learns = binding.defines(kind, "learn") or binding.defines(kind, "ships")
+        learns, horizon = binding.defines(kind, "learn"), self.log.horizon if self.log else scenario.visitors
+        ships_after = policy.ships_after(horizon)
         phases_in = allocation.burn_in > 0 or self.arms["is_late"].any()
         instant = timeline.every == 1 and not (delayed or learns or phases_in or self.log)
         fields: dict[str, Any] = {
             "seed": scrambled(scenario.seed),
-            "horizon": self.log.horizon if self.log else scenario.visitors,
+            "horizon": horizon,
+            "ships_after": math.inf if ships_after is None else ships_after,
             "reward": FAMILIES[scenario.reward],
             "family": self.family,
             "every": timeline.every,
@@ -148,9 +150,10 @@ class Setup:
             "at_once": scenario.feedback.count == "at-once",
             "exponential": scenario.feedback.delay == "exponential",
             "whole_batches": timeline.whole_batches,
-            "sprints": instant and scenario.reward == "conversion" and scenario.visitors <= LONGEST_SPRINT,
+            "sprints": instant and scenario.visitors <= LONGEST_SPRINT,
+            "adapts": self.arms["unseen_score"].any() or binding.defines(kind, "preference"),
             "learns": learns,
-            "may_reserve": bool(allocation.floor or phases_in or self.stopping or binding.defines(kind, "ships")),
+            "may_reserve": bool(allocation.floor or phases_in or self.stopping or ships_after is not None),
             "exploits": 1,
             **dict.fromkeys(("shipped", "winner", "called"), NOBODY),
         }

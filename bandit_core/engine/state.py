@@ -26,6 +26,7 @@ LEDGER = range(12)
 OFFSET, TRUTH, BANKED_N, BANKED_LIFT, BATCH, SCORE, VARIANCE, WEIGHT, LIFT, MARGIN, POOLED, TRUE_LIFT = LEDGER
 # Rows of a curve. All are cumulative.
 REGRET, REWARD, ON_BEST, IDEAL = CURVES = range(4)
+WITHIN, ARMS_SEEN = 4, 5  # rows of `sums`, after those of a tally: the arms' own scatters, and how many have data
 BANKED, PRESENT = -2, -1  # two rows after the checkpoints: at the world's last change, and now
 ALWAYS_VALID, FIXED_HORIZON, CHANCE_BEST = range(3)
 
@@ -69,18 +70,18 @@ RUN = _record(
         *_lanes("f4", "best", "exploits", "left", "count", "a", "b", "centre", "scale"),  # scratch
         ("noise", "f4", (3, LANES)),  # scratch
         *_lanes("f4", "pooled_mean", "pooled_variance", "pooled_order"),
-        *_lanes("f8", "best_truth", "called_at", "replayed"),
-        ("sums", "f8", (6, LANES)),  # scratch for pooling
+        *_lanes("f8", "best_truth", "called_at", "replayed", "amount"),
+        ("sums", "f8", (6, LANES)),  # over all arms, for pooling
         ("settings", "f4", MOST_PARAMETERS),
         ("exact_settings", "f8", MOST_PARAMETERS),
         *_scalars("u8", "seed"),
         *_scalars("i8", "lanes", "horizon", "reward", "family", "every", "burn_in", "news_book", "judged_book"),
         *_scalars("i8", "t", "until", "updated_at", "banked_at", "event", "open_arms", "delivered", "due"),
-        *_scalars("f8", "floor", "threshold", "posted_day"),
+        *_scalars("f8", "floor", "ships_after", "threshold", "posted_day"),
         *_scalars("i8", "rule"),
         *_scalars("f8", "confidence", "error", "z", "tuning", "min_days", "value_remaining"),
         *_scalars("f4", "prior_successes", "prior_failures", "epsilon"),
-        *_scalars("?", "whole_batches", "sprints", "learns", "may_reserve", "at_once", "exponential"),
+        *_scalars("?", "whole_batches", "sprints", "adapts", "learns", "may_reserve", "at_once", "exponential"),
         *_scalars("?", "reserving", "stale_shares", "explains", "overruled"),
     ]
 )

@@ -65,8 +65,10 @@ def timeline_for(scenario: Scenario, policy: Policy, checkpoints: Visitors) -> T
         period_ends = np.union1d(openings, _splits(scenario, policy, schedule))
     closings, period_ends = _closings(scenario, period_ends, checks.max(initial=0))
     deliveries, reach, cuts = _mail(scenario, schedule, closings, period_ends)
+    shipping = schedule.next_updates(np.array([min(policy.ships_after(scenario.visitors) or 0, scenario.visitors)]))
 
-    moments = np.unique(np.concatenate([schedule.listed, checkpoints, looks, closings, changes, deliveries, cuts]))
+    moments = [schedule.listed, checkpoints, looks, closings, changes, deliveries, cuts, shipping]
+    moments = np.unique(np.concatenate(moments))
     events = np.zeros(len(moments), EVENT)
     events["at"], events["day"] = moments, scenario.calendar.day_after(moments)
     events["span"] = events["checkpoint"] = NOBODY

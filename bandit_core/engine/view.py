@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from bandit_core.engine.state import SEEN, Block, lanes_of
+from bandit_core.engine.state import ARMS_SEEN, SEEN, WITHIN, Block, lanes_of
 from bandit_core.numerics.jit import formula, inline
 from bandit_core.numerics.maths import Real, larger, smaller, sqrt
 from bandit_core.numerics.posterior import (
@@ -38,28 +38,42 @@ def show_conversions(block: Block) -> None:
 
 def show_amounts(block: Block) -> None:
     run, seen = block.run[0], block.books[SEEN]
-    sums, within, arms_seen = run.sums, 4, 5
+    sums = run.sums
     for row in range(len(sums)):
         for lane in lanes_of(run):
             sums[row, lane] = 0.0
+    # Each loop writes to one record. One that wrote to both would not vectorise.
     for k in range(len(block.arms)):
         arm, memory = block.arms[k], block.memory[0, k]
         for lane in lanes_of(run):
-            kept = 1.0 if seen[N, k, lane] > FORGOTTEN else 0.0
-            n, total, squares = kept * seen[N, k, lane], kept * seen[TOTAL, k, lane], kept * seen[SQUARES, k, lane]
-            wins, scatter = smaller(seen[WINS, k, lane], n), scatter_of(n, total, squares)
-            arm.n[lane], arm.scatter[lane], arm.wins[lane], arm.memory[lane] = n, scatter, wins, memory[lane]
-            arm.total[lane] = wins if run.family == CONVERSION else total
-            sums[N, lane] += n
-            sums[TOTAL, lane] += total
-            sums[SQUARES, lane] += squares
-            sums[WINS, lane] += wins
-            sums[within, lane] += scatter
-            sums[arms_seen, lane] += kept
+            show_amount(run, arm, seen, k, lane, 1.0 if seen[N, k, lane] > FORGOTTEN else 0.0)
+            arm.memory[lane] = memory[lane]
+        for lane in lanes_of(run):
+            kept = 1.0 if arm.n[lane] > 0 else 0.0
+            sums[N, lane] += kept * seen[N, k, lane]
+            sums[TOTAL, lane] += kept * seen[TOTAL, k, lane]
+            sums[SQUARES, lane] += kept * seen[SQUARES, k, lane]
+            sums[WINS, lane] += arm.wins[lane]
+            sums[WITHIN, lane] += arm.scatter[lane]
+            sums[ARMS_SEEN, lane] += kept
+    show_pooled(run)
+
+
+@inline
+def show_amount(run: Any, arm: Any, seen: Any, k: Any, lane: int, kept: float) -> None:
+    n, total, squares = kept * seen[N, k, lane], kept * seen[TOTAL, k, lane], kept * seen[SQUARES, k, lane]
+    wins = smaller(seen[WINS, k, lane], n)
+    arm.n[lane], arm.scatter[lane], arm.wins[lane] = n, scatter_of(n, total, squares), wins
+    arm.total[lane] = wins if run.family == CONVERSION else total
+
+
+@inline
+def show_pooled(run: Any) -> None:
+    sums = run.sums
     for lane in lanes_of(run):
         n, total = sums[N, lane], sums[TOTAL, lane]
         together = Evidence(n, total, scatter_of(n, total, sums[SQUARES, lane]), sums[WINS, lane])
-        pooled = pool(together, sums[within, lane], sums[arms_seen, lane])
+        pooled = pool(together, sums[WITHIN, lane], sums[ARMS_SEEN, lane])
         run.pooled_mean[lane], run.pooled_variance[lane], run.pooled_order[lane] = pooled
 
 

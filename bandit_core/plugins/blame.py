@@ -11,7 +11,7 @@ from pydantic import PydanticUserError
 
 from bandit_core.models import InputError
 from bandit_core.policies import Policy
-from bandit_core.policies._mistakes import PER_UPDATE, RULES, PolicyError, file_of, is_plugin
+from bandit_core.policies._mistakes import RULES, PolicyError, file_of, is_plugin
 
 _ALLOWED = (
     "A rule may use numbers, arithmetic, if, loops, the math module and functions of your own that do the same. "
@@ -51,13 +51,12 @@ def not_compiled(kind: type[Policy], error: Exception, *, per_update: bool) -> P
     for file, line in re.findall(r'File "(.+?)", line (\d+)', str(error)):
         if PurePath(file).name in files:
             return PolicyError.at(files[PurePath(file).name], int(line), f"this can't be compiled. {_ALLOWED}")
-    suspects = {name: rule for name, rule in own_rules(kind).items() if (name in PER_UPDATE) == per_update}
+    suspects = {name: rule for name, rule in own_rules(kind).items() if (name == "learn") == per_update}
     return _in_rules(kind, suspects, f"can't be compiled. {_ALLOWED}")
 
 
 def gave_nan(kind: type[Policy]) -> PolicyError:
     rules = own_rules(kind)
-    rules.pop("ships", None)
     if "belief" in rules:
         return _in_rules(kind, rules, "gave NaN, or a posterior whose a, b or scale is not above zero")
     return _in_rules(kind, rules, "gave NaN. Look for 0/0, or the root or logarithm of a negative number")

@@ -18,7 +18,6 @@ from bandit_core.policies._mistakes import PolicyError
 
 _RETURNS: dict[str, tuple[Any, str]] = {
     "belief": (Posterior, "a Posterior"),
-    "ships": (bool | np.bool_, "True or False"),
     "learn": (object, "nothing"),
 }
 
@@ -64,7 +63,7 @@ def _arguments(policy: Policy, reward: str, arms: int) -> dict[str, tuple[Any, .
         "bonus": (arm, now, settings),
         "exploring": (now, settings),
         "challenge": (real(0.01), real(0.004)),
-        **dict.fromkeys(("learn", "ships"), (update, now, settings)),
+        "learn": (update, now, settings),
     }
 
 

@@ -129,6 +129,10 @@ class Policy(Model):
         """The split of a policy that never learns, which any log with propensities can judge."""
         return None
 
+    def ships_after(self, horizon: int) -> int | None:
+        """Once this many visitors have been counted, all later ones go to the arm with the highest mean."""
+        return None
+
     def blank_memory(self, arms: int) -> NDArray[np.float64]:
         """The state that the policy owns, with a column an arm."""
         return np.zeros((1, arms))
@@ -141,11 +145,6 @@ class Policy(Model):
     @staticmethod
     def learn(update: Update, now: Now, settings: Settings) -> None:
         """Optional: keep memory, or forget evidence, at each update."""
-
-    @staticmethod
-    def ships(update: Update, now: Now, settings: Settings) -> bool:
-        """Optional: whether to give all later traffic to the arm with the highest mean."""
-        return False
 
 
 class Prior(Policy):

@@ -11,8 +11,7 @@ from typing import Any
 from bandit_core.models import InputError
 
 PER_VISITOR = ("estimate", "bonus", "belief", "challenge", "preference", "exploring")
-PER_UPDATE = ("learn", "ships")
-RULES = PER_VISITOR + PER_UPDATE
+RULES = (*PER_VISITOR, "learn")
 
 
 class PolicyError(InputError):

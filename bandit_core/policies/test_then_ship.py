@@ -1,4 +1,6 @@
-from bandit_core.policies import Now, Settings, Update, WeightsPolicy, parameter
+import math
+
+from bandit_core.policies import WeightsPolicy, parameter
 
 
 class TestThenShip(WeightsPolicy):
@@ -18,6 +20,5 @@ class TestThenShip(WeightsPolicy):
     def tries_each_arm_first(self, reward: str) -> bool:
         return False
 
-    @staticmethod
-    def ships(update: Update, now: Now, settings: Settings) -> bool:
-        return bool(update.counted >= settings.test_share * now.horizon * (1.0 - 1e-12))
+    def ships_after(self, horizon: int) -> int:
+        return math.ceil(self.test_share * horizon * (1 - 1e-12))

@@ -15,6 +15,7 @@ DELAYED = [{"rate": 0.04, "based_on": 500}, {"rate": 0.05, "delay_days": 1.3, "c
 ORDERS = [{"rate": 0.1, "order_mean": 50, "order_sd": 60}, {"rate": 0.2, "order_mean": 30, "order_sd": 10}]
 WORLDS = {
     "instant": ([0.3, 0.5, 0.52], {"visitors": 3000}),
+    "instant amounts": (ORDERS, {"visitors": 2000, "reward": "revenue"}),
     "daily": (DELAYED, DAILY | {"stopping": {}}),
     "late": (DELAYED, {"visitors": 4000, "feedback": {"delay": "exponential", "count": "at-once"}, "stopping": {}}),
     "revenue": (ORDERS, {"visitors": 2000, "reward": "revenue", "allocation": {"update_every": 30, "floor": 0.02}}),
@@ -55,12 +56,20 @@ def test_another_seed_gives_other_runs(scenario):
     assert abs(np.corrcoef(first, second)[0, 1]) < 4 / np.sqrt(300)
 
 
-@pytest.mark.parametrize("arms", [3, 9])
-@pytest.mark.parametrize("kind", ["epsilon-greedy", "thompson", "softmax"])
-def test_sprinting_is_only_a_shortcut(kind, arms, monkeypatch):
-    scenario = scenario_of(
-        np.linspace(0.1, 0.3, arms), kind, visitors=2000, replications=64, allocation={"floor": 0.01}
-    )
+@pytest.mark.parametrize(
+    ("reward", "arms", "kinds"),
+    [
+        ("conversion", [0.1, 0.2, 0.3], ["epsilon-greedy", "thompson", "softmax", "test-then-ship"]),
+        ("conversion", np.linspace(0.1, 0.3, 9), ["epsilon-greedy", "thompson", "softmax"]),
+        ("conversion", [0.1, 0.2, {"rate": 0.3, "ends_day": 9}], ["equal-split", "test-then-ship"]),
+        ("normal", [{"mean": mean, "sd": 1} for mean in (-0.1, 0, 0.3)], ["ucb1", "thompson"]),
+        ("revenue", ORDERS, ["thompson", {"kind": "thompson", "threshold": 40}]),
+    ],
+)
+@pytest.mark.parametrize("conditions", [{}, {"allocation": {"floor": 0.01}, "stopping": {}}])
+def test_sprinting_is_only_a_shortcut(reward, arms, kinds, conditions, monkeypatch):
+    settings = {"reward": reward, "traffic": {"per_day": 100}, "visitors": 2000, "replications": 64} | conditions
+    scenario = scenario_of(arms, *kinds, **settings)
     sprinted = simulate(scenario).to_dict()
     monkeypatch.setattr(setup, "LONGEST_SPRINT", 0)
     assert simulate(scenario).to_dict() == sprinted

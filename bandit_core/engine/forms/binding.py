@@ -14,13 +14,14 @@ from bandit_core.plugins.adapting import Adapter
 from bandit_core.plugins.blame import not_compiled
 from bandit_core.policies import Policy
 from bandit_core.policies._contract import MOST_PARAMETERS
-from bandit_core.policies._mistakes import PER_UPDATE, PER_VISITOR, is_plugin
+from bandit_core.policies._mistakes import PER_VISITOR, is_plugin
 
 FORMS = {"index": index, "posterior": posterior, "weights": weights}
 
 
 def defines(kind: type[Policy], rule: str) -> bool:
-    return getattr(kind, rule) is not getattr(Policy, rule)
+    """Whether a policy has a rule of its own, and not the contract's default."""
+    return hasattr(kind, rule) and getattr(kind, rule).__module__ != Policy.__module__
 
 
 def deciding_stage(policy: Policy, family: int, whole_batches: bool) -> Any:
@@ -48,8 +49,9 @@ def _stage(template: Callable[..., None], signature: Any, policy: Policy, family
 @functools.cache
 def _bound(template: Callable[..., None], kind: type[Policy], family: int, unset: int) -> Callable[..., None]:
     rules = _rules(kind, family, unset)
-    flags = {"explores": defines(kind, "exploring"), "learns": defines(kind, "learn")}
-    copy = FunctionType(template.__code__, template.__globals__ | {"rules": rules, **flags})
+    copy = FunctionType(
+        template.__code__, template.__globals__ | {"rules": rules, "explores": defines(kind, "exploring")}
+    )
     copy.__qualname__ = f"{template.__name__}_{rules.__name__}"  # this names its file in the cache
     return copy
 
@@ -62,7 +64,7 @@ def _rules(kind: type[Policy], family: int, unset: int) -> Any:
     names += [f"unused_{place}" for place in range(len(names), MOST_PARAMETERS)]
     vars(rules).update(
         {name: _compilable(getattr(kind, name), formula) for name in PER_VISITOR if hasattr(kind, name)},
-        **{name: _compilable(getattr(kind, name), inline) for name in PER_UPDATE},
+        learn=_compilable(kind.learn, inline),
         Settings=namedtuple("Settings", names),
         family=family,
         unset=unset,  # a bit for each parameter

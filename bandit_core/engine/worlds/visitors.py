@@ -6,12 +6,10 @@ from typing import Any
 import numpy as np
 
 from bandit_core.engine.reserving import overrule
-from bandit_core.engine.state import ARM_BITS, FRESH, SEEN, TRUTH, Block, lanes_of
+from bandit_core.engine.state import ARM_BITS, FRESH, TRUTH, Block, lanes_of
 from bandit_core.numerics.jit import inline
 from bandit_core.numerics.posterior import NORMAL, SQUARES, TOTAL, WINS, N
 from bandit_core.numerics.streams import AMOUNT, OUTCOME, bits, key_for, normal
-
-_MOST_ARMS_UNDER_A_MASK = 6  # up to here, a vector pass over every arm beats picking out the chosen one
 
 
 @inline
@@ -28,38 +26,35 @@ def assign(run: Any, arms: Any, entrants: Any, choose: Any) -> None:
 
 
 @inline
-def tally(fresh: Any, k: int, lane: int, reward: float, threshold: float) -> None:
-    """`threshold` is NaN unless the policy has one. Then every reward but zero is a win."""
-    fresh[N, k, lane] += 1.0
-    fresh[TOTAL, k, lane] += reward
-    if len(fresh) > SQUARES:
-        fresh[SQUARES, k, lane] += reward * reward
-        fresh[WINS, k, lane] += reward != 0.0 if math.isnan(threshold) else reward >= threshold
-
-
-def sprint(block: Block, choose: Any) -> None:
-    """Conversions, counted straight into what the policy sees: an update a visitor, all in this loop."""
-    run, arms, fresh, seen = block.run[0], block.arms, block.books[FRESH], block.books[SEEN]
-    zero, one = np.float32(0), np.float32(1)
-    while run.t < run.until:
-        assign(run, arms, block.entrants, choose)
-        run.t = run.updated_at = run.t + 1
-        if len(arms) > _MOST_ARMS_UNDER_A_MASK:
-            for lane in lanes_of(run):
-                arm = arms[np.uint32(run.choice[lane])]
-                arm.n[lane] += one
-                arm.total[lane] += np.float32(run.luck[lane] <= arm.cutoff[lane])
-            continue
-        for k in range(len(arms)):
-            arm = arms[k]
-            for lane in lanes_of(run):
-                shown = one if run.choice[lane] == np.int32(k) else zero
-                arm.n[lane] += shown
-                arm.total[lane] += shown if run.luck[lane] <= arm.cutoff[lane] else zero
-    for k in range(len(arms)):
+def draw_amounts(run: Any, arms: Any, ledger: Any) -> None:
+    """What this visitor brings to the arm that they were assigned."""
+    key, noise = key_for(run.seed, AMOUNT, run.t, 0), run.left
+    for lane in lanes_of(run):
+        noise[lane] = normal(key, run.tag[lane])
+    if run.reward == NORMAL:
         for lane in lanes_of(run):
-            fresh[N, k, lane] = arms[k].n[lane] - seen[N, k, lane]
-            fresh[TOTAL, k, lane] = arms[k].total[lane] - seen[TOTAL, k, lane]
+            k = np.uint32(run.choice[lane])
+            run.amount[lane] = ledger[TRUTH, k, lane] + arms[k].sd * noise[lane]
+        return
+    for lane in lanes_of(run):
+        arm = arms[np.uint32(run.choice[lane])]
+        buys = run.luck[lane] <= arm.cutoff[lane]
+        run.amount[lane] = arm.order_mean * math.exp(arm.sd * (noise[lane] - arm.sd / 2)) if buys else 0.0
+
+
+@inline
+def is_win(reward: float, threshold: float) -> bool:
+    """`threshold` is NaN unless the policy has one. Then every reward but zero is a win."""
+    return reward != 0.0 if math.isnan(threshold) else reward >= threshold
+
+
+@inline
+def tally(book: Any, k: Any, lane: int, reward: float, threshold: float) -> None:
+    book[N, k, lane] += 1.0
+    book[TOTAL, k, lane] += reward
+    if len(book) > SQUARES:
+        book[SQUARES, k, lane] += reward * reward
+        book[WINS, k, lane] += is_win(reward, threshold)
 
 
 def serve_conversions(block: Block, choose: Any) -> None:
@@ -74,20 +69,11 @@ def serve_conversions(block: Block, choose: Any) -> None:
 
 
 def serve_amounts(block: Block, choose: Any) -> None:
-    run, arms, fresh, truth = block.run[0], block.arms, block.books[FRESH], block.ledger[TRUTH]
-    noise = run.left
+    run, arms, fresh = block.run[0], block.arms, block.books[FRESH]
+    threshold = run.threshold
     while run.t < run.until:
         assign(run, arms, block.entrants, choose)
-        key = key_for(run.seed, AMOUNT, run.t, 0)
+        draw_amounts(run, arms, block.ledger)
         for lane in lanes_of(run):
-            noise[lane] = normal(key, run.tag[lane])
-        for lane in lanes_of(run):
-            k = run.choice[lane]
-            if run.reward == NORMAL:
-                reward = truth[k, lane] + arms[k].sd * noise[lane]
-            elif run.luck[lane] > arms[k].cutoff[lane]:
-                reward = 0.0
-            else:
-                reward = arms[k].order_mean * math.exp(arms[k].sd * (noise[lane] - arms[k].sd / 2))
-            tally(fresh, k, lane, reward, run.threshold)
+            tally(fresh, np.uint32(run.choice[lane]), lane, run.amount[lane], threshold)
         run.t += 1
