@@ -10,7 +10,7 @@ from pages.components.live import controls, details
 from pages.components.live.player import BURST_SECONDS
 from pages.components.live.stage import Stage
 from pages.components.sidebar import arm_details
-from pages.components.turns import frame_turn
+from pages.components.turns import frame_turn, stop_if_replaced
 
 player = controls.player_for(frame.scenario())
 if arm_details.is_open():
@@ -30,6 +30,7 @@ def stream() -> None:
     frames = player.frames_a_burst if next(reruns) else 1  # the first run holds up the rest of the page
     for place in range(frames):
         time.sleep(max(start + BURST_SECONDS * place / frames - time.monotonic(), 0))
+        stop_if_replaced()
         player.tick(speed)
         if player.is_moving != was_moving:
             st.rerun()  # to swap the buttons, and to start or stop the clock

@@ -20,7 +20,7 @@ def app(
     """Serve the dashboard."""
     from streamlit.web import cli
 
-    import bandit_core.report.live.beliefs  # noqa: F401  (slow, so before the browser opens on a blank page)
+    import bandit_core.report.live.densities  # noqa: F401  (slow, so before the browser opens on a blank page)
 
     if limits:
         os.environ[SCALE_VARIABLE] = str(limits)

@@ -19,8 +19,16 @@ _SENDING_SECONDS = 0.02
 def take_turn() -> Iterator[None]:
     """For drawing that takes up to about a tenth of a second."""
     with _drawing:
-        st.session_state.get("revision")  # ends this script here, if a newer one replaced it during the wait
-        yield
+        stop_if_replaced()
+        try:
+            yield
+        finally:
+            stop_if_replaced()  # a newer script clears this one's slots, so drawing may have failed
+
+
+def stop_if_replaced() -> None:
+    """Streamlit ends a script that a newer one has replaced, at its next use of the session's state."""
+    st.session_state.get("revision")
 
 
 @contextmanager

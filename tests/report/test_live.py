@@ -8,7 +8,7 @@ from scipy import stats
 
 from bandit_core import Scenario
 from bandit_core.engine.live import LiveRun
-from bandit_core.report.live import beliefs, frames, reasons
+from bandit_core.report.live import beliefs, densities, frames, reasons, specs
 from bandit_core.scenario.files import presets
 from tests.building import scenario_of
 
@@ -24,34 +24,30 @@ def charts(scenario, runs):
     return [
         *(frames.allocation(scenario, runs, cumulative=flag) for flag in (False, True)),
         *(frames.earnings(scenario, runs, as_regret=flag) for flag in (False, True)),
-        *(
-            spec
-            for flag in (False, True)
-            for spec, _ in beliefs.densities(scenario, runs, zoomed=flag, with_draws=True)
-        ),
+        *(spec for flag in (False, True) for spec, _ in densities.charts(scenario, runs, zoomed=flag, with_draws=True)),
         frames.totals(scenario, runs),
     ]
 
 
 @pytest.mark.parametrize("preset", presets())
 def test_every_frame_is_finite_and_only_its_data_changes(preset):
-    scenario, specs = Scenario.preset(preset), set()
+    scenario, layouts = Scenario.preset(preset), set()
     for t in (0, 1, 2, 70, scenario.visitors // 2, scenario.visitors):
         runs = runs_at(scenario, t)
         frame = [*charts(scenario, runs), frames.truths(scenario, runs)]
         for chart in frame[:-1]:
             for table in chart["datasets"].values():
                 assert all(np.isfinite(table[name]).all() for name in ("x", "y") if name in table.column_names)
-        specs.add(json.dumps([chart | {"datasets": list(chart["datasets"])} for chart in frame]))
+        layouts.add(json.dumps([chart | {"datasets": list(chart["datasets"])} for chart in frame]))
         words = [reasons.headline(scenario, runs), *map(reasons.reason, runs), beliefs.table(scenario, runs[-1])]
         assert "nan" not in str(words)
-    assert len(specs) == 1
+    assert len(layouts) == 1
 
 
 def test_bands_are_each_arms_share():
     scenario = scenario_of([0.1, 0.2], {"kind": "fixed-split", "weights": [1, 3]}, visitors=10**6)
     bands = frames.allocation(scenario, runs_at(scenario, 10**6), cumulative=False)["datasets"]["bands"].to_pandas()
-    shares = (bands.y2 - bands.y) / (1 - frames.TITLE_ROOM)
+    shares = (bands.y2 - bands.y) / (1 - specs.TITLE_ROOM)
     assert shares[bands.name == "Arm 1"].to_numpy() == pytest.approx(0.25, abs=4 * np.sqrt(0.25 * 0.75 / 15_000))
 
 
@@ -59,7 +55,7 @@ def test_bands_are_each_arms_share():
 def test_the_axis_follows_the_posteriors_and_the_curves_are_theirs(rates, visitors):
     scenario = scenario_of(rates, "equal-split", visitors=visitors)
     (run,) = runs_at(scenario, visitors)
-    ((chart, _),) = beliefs.densities(scenario, [run], zoomed=False, with_draws=False)
+    ((chart, _),) = densities.charts(scenario, [run], zoomed=False, with_draws=False)
     curves, (shown, converted) = chart["datasets"]["curves"].to_pandas(), run.served()
     assert chart["datasets"]["truths"]["x"].to_pylist() == rates
     for k, (_, curve) in enumerate(curves.groupby("series")):

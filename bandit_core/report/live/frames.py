@@ -4,66 +4,33 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
 
 from bandit_core.engine.live import History, LiveRun
 from bandit_core.inference.shares import rounded_shares
 from bandit_core.report.live import specs
-from bandit_core.report.live.specs import Spec
+from bandit_core.report.live.datasets import Columns, arm_columns, with_data
+from bandit_core.report.live.specs import TITLE_ROOM, Spec
 from bandit_core.report.palette import NEUTRAL, arm_colour, ink_on_arm, policy_colour, policy_dash
 from bandit_core.report.wording import counts_in_days, percent, units
 from bandit_core.scenario import Scenario
 
-Columns = dict[str, Any]
-TITLE_ROOM = 0.22  # the top of each lane
 _POINTS = 64
-_NO_ROWS = pa.table({"x": pa.array([], pa.float64())})
-
-
-def with_data(spec: Spec, **datasets: Sequence[Columns]) -> Spec:
-    """Each dataset is a list of parts, whose columns broadcast against one another."""
-    return spec | {"datasets": {name: _table(parts) for name, parts in datasets.items()}}
-
-
-def _table(parts: Sequence[Columns]) -> Any:
-    if not parts:
-        return _NO_ROWS
-    shapes = [np.broadcast(*part.values()) for part in parts]
-    columns = []
-    for name, first in parts[0].items():
-        is_text = np.asarray(first).dtype.kind in "OU"
-        column, start = np.empty(sum(shape.size for shape in shapes), object if is_text else float), 0
-        for part, shape in zip(parts, shapes, strict=True):
-            column[start : start + shape.size].reshape(shape.shape)[...] = part[name]
-            start += shape.size
-        columns.append(pa.array(column, pa.string() if is_text else pa.float64()))
-    return pa.Table.from_arrays(columns, list(parts[0]))
-
-
-def arm_columns(scenario: Scenario, lane: int) -> Columns:
-    """Columns with a row an arm, to broadcast against points."""
-    count = len(scenario.arms)
-    return {
-        "name": np.array([[arm.name] for arm in scenario.arms], object),
-        "colour": np.array([[arm_colour(k)] for k in range(count)], object),
-        "series": (lane * count + np.arange(count))[:, None],
-    }
 
 
 def allocation(scenario: Scenario, runs: Sequence[LiveRun], *, cumulative: bool) -> Spec:
     bands, names, titles = [], [], []
     for lane, (label, run) in enumerate(zip(scenario.labels, runs, strict=True)):
-        history, arms = run.history(), arm_columns(scenario, lane)
+        history, arms = run.history(), arm_columns(scenario, lane, np.arange(len(scenario.arms)))
         t, shares = _cumulative_shares(history) if cumulative else _recent_shares(run, history)
         x, edges = _time(scenario, t), lane + 1 - (1 - TITLE_ROOM) * shares.cumsum(axis=0)
         heights = (1 - TITLE_ROOM) * shares
-        bands.append({"x": x, "y": edges, "y2": edges + heights} | arms)
+        bands.append({"x": x[:, None], "y": edges.T, "y2": (edges + heights).T} | arms)
         roomy = shares[:, -1] > 0.2
         middles = (edges + heights / 2)[roomy, -1]
-        names.append({"x": x[-1], "y": middles, "text": arms["name"][roomy, 0], "colour": _inks(roomy)})
+        names.append({"x": x[-1], "y": middles, "text": arms["name"][roomy], "colour": _inks(roomy)})
         titles.append({"y": float(lane), "text": label + _favourite(run, history, cumulative)})
-    spec = specs.allocation(len(runs), _time_title(scenario))
+    spec = specs.allocation(len(runs), _time_title(scenario), bool(world_changes(scenario)))
     return with_data(spec, bands=bands, names=names, titles=titles, markers=_markers(scenario, runs))
 
 
@@ -126,6 +93,7 @@ def earnings(scenario: Scenario, runs: Sequence[LiveRun], *, as_regret: bool) ->
         False,
         (f"{NEUTRAL}55", *map(policy_colour, places)),
         ((), *map(policy_dash, places)),
+        bool(world_changes(scenario)),
     )
     return with_data(spec, lines=lines, markers=_markers(scenario, runs))
 
@@ -138,14 +106,16 @@ def truths(scenario: Scenario, runs: Sequence[LiveRun]) -> Spec:
         lines.append({"x": _time(scenario, t), "y": np.where(is_open, truth, np.nan), "name": arm.name, "width": 2})
     title = f"True {units(scenario.reward).level}"
     styles = tuple(map(arm_colour, places)), tuple(map(policy_dash, places))
-    spec = specs.lines(_time_title(scenario), title, scenario.reward == "conversion", *styles)
+    spec = specs.lines(
+        _time_title(scenario), title, scenario.reward == "conversion", *styles, bool(world_changes(scenario))
+    )
     return with_data(spec, lines=lines, markers=_markers(scenario, runs))
 
 
 def totals(scenario: Scenario, runs: Sequence[LiveRun]) -> Spec:
     bars, names = [], []
     for lane, run in enumerate(runs):
-        arms = {name: column[:, 0] for name, column in arm_columns(scenario, lane).items()}
+        arms = arm_columns(scenario, lane, np.arange(len(scenario.arms)))
         shares = run.served()[0] / max(run.t, 1)
         ends, roomy = shares.cumsum(), shares > 0.12
         bars.append({"x": ends - shares, "x2": ends, "y": lane + 0.42, "y2": lane + 0.95} | arms)

@@ -8,6 +8,7 @@ import altair as alt
 from bandit_core.report.palette import NEUTRAL
 
 Spec = dict[str, Any]
+TITLE_ROOM = 0.22  # the top of each lane
 _COLOUR = alt.Color("colour:N", scale=None)
 
 
@@ -29,9 +30,10 @@ def _lane_titles(lanes: int) -> Any:
     return title.mark_text(align="left", baseline="top", dy=3, fontSize=12, fontWeight=600, limit=340)
 
 
-def _markers(x: alt.X) -> list[alt.Chart]:
+def _markers(x: alt.X, marked: bool) -> list[alt.Chart]:
     """Moments at which the world changed."""
-    return [_layer("markers").mark_rule(color=NEUTRAL, strokeDash=[3, 3], strokeWidth=1.5).encode(x, tooltip="text:N")]
+    rules = _layer("markers").mark_rule(color=NEUTRAL, strokeDash=[3, 3], strokeWidth=1.5)
+    return [rules.encode(x, tooltip="text:N")] if marked else []
 
 
 def _finished(*layers: alt.Chart) -> Spec:
@@ -40,11 +42,11 @@ def _finished(*layers: alt.Chart) -> Spec:
 
 
 @functools.lru_cache(64)
-def allocation(lanes: int, time_title: str) -> Spec:
+def allocation(lanes: int, time_title: str, marked: bool) -> Spec:
     x, y = _x(time_title), _lane_y(lanes)
     bands = _layer("bands").mark_area(aria=False).encode(x, y, _COLOUR, y2="y2:Q", detail="series:N", tooltip="name:N")
     names = _layer("names").mark_text(align="right", dx=-6, fontSize=11, fontWeight=600, limit=160)
-    return _finished(bands, *_markers(x), names.encode(x, y, _COLOUR, text="text:N"), _lane_titles(lanes))
+    return _finished(bands, *_markers(x, marked), names.encode(x, y, _COLOUR, text="text:N"), _lane_titles(lanes))
 
 
 @functools.lru_cache(64)
@@ -58,7 +60,9 @@ def densities(lanes: int, title: str, is_rate: bool) -> Spec:
         curves.mark_area(opacity=0.28, aria=False).encode(y2="y2:Q", tooltip="name:N"),
         curves.mark_line(strokeWidth=1.5, aria=False),
         _layer("truths").mark_rule(strokeDash=[3, 2], strokeWidth=1.5).encode(x, y, _COLOUR, y2="y2:Q"),
-        _layer("draws").mark_point(shape="triangle-up", filled=True, size=110, opacity=1).encode(x, y, _COLOUR),
+        _layer("draws")
+        .mark_point(shape="triangle-up", filled=True, size=110, aria=False)
+        .encode(x, y, _COLOUR, alt.Opacity("opacity:Q", scale=None)),
         _layer("names").mark_text(dy=-7, fontSize=11, limit=90, color="currentColor").encode(x, y, text="text:N"),
         _lane_titles(lanes),
     )
@@ -66,7 +70,12 @@ def densities(lanes: int, title: str, is_rate: bool) -> Spec:
 
 @functools.lru_cache(64)
 def lines(
-    time_title: str, title: str, is_rate: bool, colours: tuple[str, ...], dashes: tuple[tuple[int, ...], ...]
+    time_title: str,
+    title: str,
+    is_rate: bool,
+    colours: tuple[str, ...],
+    dashes: tuple[tuple[int, ...], ...],
+    marked: bool,
 ) -> Spec:
     x = _x(time_title)
     y = alt.Y("y:Q", title=title, axis=alt.Axis(format=".4~p" if is_rate else ",.6~r", tickCount=4, minExtent=40))
@@ -75,7 +84,9 @@ def lines(
     patterns = alt.Scale(range=[list(dash or (1, 0)) for dash in dashes])
     dash = alt.StrokeDash("name:N", sort=None, scale=patterns, legend=legend)
     width = alt.StrokeWidth("width:Q", scale=None)
-    return _finished(_layer("lines").mark_line().encode(x, y, colour, dash, width, tooltip="name:N"), *_markers(x))
+    return _finished(
+        _layer("lines").mark_line().encode(x, y, colour, dash, width, tooltip="name:N"), *_markers(x, marked)
+    )
 
 
 @functools.lru_cache(64)

@@ -6,7 +6,7 @@ from typing import Any
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from bandit_core.report.live import beliefs, frames, reasons
+from bandit_core.report.live import densities, frames, reasons
 from bandit_core.report.palette import arm_colour, policy_colour
 from bandit_core.report.wording import counts_in_days, number
 from bandit_core.scenario import Scenario
@@ -64,8 +64,8 @@ class Stage:
         spec = frames.allocation(scenario, runs, cumulative=self._traffic_view == "Cumulative")
         draw(self._traffic, spec, lane_height * len(runs), "Each policy's share of traffic by arm, over time")
         zoomed = self._posterior_view == "Leader"
-        densities = beliefs.densities(scenario, runs, zoomed=zoomed, with_draws=not player.is_moving)
-        for slot, (spec, lanes) in zip(self._posteriors, densities, strict=True):
+        charts = densities.charts(scenario, runs, zoomed=zoomed, with_draws=not player.is_moving)
+        for slot, (spec, lanes) in zip(self._posteriors, charts, strict=True):
             draw(slot, spec, lane_height * lanes, "Each policy's posterior density for each arm, with the true values")
         if self._reward_view == "True rates":
             draw(self._reward, frames.truths(scenario, runs), 220, "Each arm's true value over time")
