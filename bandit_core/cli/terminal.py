@@ -72,6 +72,6 @@ def progress_bar(description: str) -> Iterator[Callable[[float], None]]:
 
     console = Console(stderr=True)
     with Progress(console=console, transient=console.is_terminal, redirect_stdout=False) as progress:
-        task = progress.add_task(description, total=1)
-        yield lambda share: progress.update(task, completed=share)
-        progress.update(task, completed=1)
+        task = progress.add_task(description, total=1, visible=False)  # until the input has been accepted
+        yield lambda share: progress.update(task, completed=share, visible=True)
+        progress.update(task, completed=1, visible=True)

@@ -81,8 +81,8 @@ class Job:
         *,
         abreast: bool = True,
     ) -> None:
-        if workers is not None and workers < 1:
-            raise InputError("should be at least 1", ("workers",))
+        if workers is not None and not (isinstance(workers, int | np.integer) and workers >= 1):
+            raise InputError("should be a whole number, at least 1", ("workers",))
         workers, setups = min(workers or CORES, 4 * CORES), [task.setup() for task in tasks]
         check_memory(setups, workers)
         self._stopped, self._lock, self._owns_executor = threading.Event(), threading.Lock(), executor is None
@@ -127,6 +127,10 @@ class Job:
         parts = [part for future in itertools.takewhile(Future.done, self._futures[task]) for part in future.result()]
         return Outcome.joined(parts) if parts else None
 
+    def outcomes(self) -> list[Outcome]:
+        """Every task's runs, once the job has ended."""
+        return list(filter(None, map(self.outcome, range(len(self._futures)))))
+
     def _calls(self, task: Task, setup: Setup) -> list[tuple[Any, ...]]:
         """A task in pieces: each a function and its arguments, the last of which is a range of blocks."""
         blocks = range(0, task.scenario.replications, LANES)
@@ -154,4 +158,4 @@ def run_tasks(
         while not job.wait(0.2):
             if progress:
                 progress(job.progress)
-        return list(filter(None, map(job.outcome, range(len(tasks)))))
+        return job.outcomes()

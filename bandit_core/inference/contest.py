@@ -17,7 +17,7 @@ ENTRANT = np.dtype(
     [("arm", "i8")]
     + [(name, "f8") for name in ("a", "b", "centre", "scale", "chance")]  # the posterior in, the chance out
     + [(name, "f8") for name in ("origin", "middle", "width", "constant")]  # its place on the axis
-    + [(name, "f8") for name in ("density", "slope", "below", "leading", "leading_slope")]  # at the sweep
+    + [(name, "f8") for name in ("density", "slope", "below", "hazard", "leading", "leading_slope")]  # at the sweep
 )
 COARSE, FINE = 0.4, 0.02  # steps, in posterior widths: for simulations, and for reported figures
 
@@ -49,16 +49,24 @@ def _place(entrant: Any, family: int) -> tuple[float, float]:
 
 
 @inline
-def _density_and_slope(entrant: Any, family: int, position: float) -> tuple[float, float]:
-    a, b = entrant.a, entrant.b
-    if family == NORMAL:
-        z = (position - entrant.centre) / entrant.scale
-        density = math.exp(entrant.constant - (a + 0.5) * math.log1p(z * z / (2.0 * a)))
-        return density, -density * (2.0 * a + 1.0) * z / ((2.0 * a + z * z) * entrant.scale)
-    x = position - entrant.origin
+def _logistic(x: float) -> tuple[float, float, float]:
+    """Log-odds, and the parts of a density there that depend on nothing else."""
     small = math.exp(-abs(x))
-    density = math.exp(entrant.constant + (-b * x if x > 0.0 else a * x) - (a + b) * math.log1p(small))
-    return density, density * (a - (a + b) * (1.0 if x > 0.0 else small) / (1.0 + small))
+    return x, math.log1p(small), (1.0 if x > 0.0 else small) / (1.0 + small)
+
+
+@inline
+def _beta_density_and_slope(entrant: Any, logistic: tuple[float, float, float]) -> tuple[float, float]:
+    (x, softening, rate), a, b = logistic, entrant.a, entrant.b
+    density = math.exp(entrant.constant + (-b * x if x > 0.0 else a * x) - (a + b) * softening)
+    return density, density * (a - (a + b) * rate)
+
+
+@inline
+def _student_density_and_slope(entrant: Any, position: float) -> tuple[float, float]:
+    a, z = entrant.a, (position - entrant.centre) / entrant.scale
+    density = math.exp(entrant.constant - (a + 0.5) * math.log1p(z * z / (2.0 * a)))
+    return density, -density * (2.0 * a + 1.0) * z / ((2.0 * a + z * z) * entrant.scale)
 
 
 @inline
@@ -66,6 +74,11 @@ def _value(family: int, position: float) -> float:
     if family == NORMAL:
         return position
     return 1.0 / (1.0 + math.exp(-position)) if family == CONVERSION else math.exp(position)
+
+
+@inline
+def _area(step: float, left: float, right: float, left_slope: float, right_slope: float) -> float:
+    return step * (0.5 * (left + right) + step * (1 / 12) * (left_slope - right_slope))
 
 
 @helper
@@ -81,20 +94,25 @@ def sweep(entrants: Any, family: int, fineness: float) -> float:
         position -= step
         was_below, was_value = all_below, value
         all_below, hazard, room, value = 1.0, 0.0, math.inf, _value(family, position)
+        logistic = (math.nan, 0.0, 0.0)
         for entrant in entrants:
-            density, slope = _density_and_slope(entrant, family, position)
-            mass = step * ((density + entrant.density) / 2.0 + step * (slope - entrant.slope) / 12.0)
+            if family == NORMAL:
+                density, slope = _student_density_and_slope(entrant, position)
+            else:
+                if position - entrant.origin != logistic[0]:  # rates all share one origin
+                    logistic = _logistic(position - entrant.origin)
+                density, slope = _beta_density_and_slope(entrant, logistic)
+            mass = _area(step, density, entrant.density, slope, entrant.slope)
             entrant.density, entrant.slope = density, slope
             entrant.below = max(entrant.below - mass, 1e-10)
             all_below *= entrant.below
-            hazard += density / entrant.below
+            entrant.hazard = density / entrant.below
+            hazard += entrant.hazard
             room = min(room, entrant.width + abs(position - entrant.middle) / 4.0)
         for entrant in entrants:
-            others_below = all_below / entrant.below
-            leading = entrant.density * others_below
-            slope = entrant.slope * others_below + leading * (hazard - entrant.density / entrant.below)
-            entrant.chance += step * (leading + entrant.leading) / 2.0
-            entrant.chance += step * step * (slope - entrant.leading_slope) / 12.0
+            leading = entrant.hazard * all_below
+            slope = entrant.slope * all_below / entrant.below + leading * (hazard - entrant.hazard)
+            entrant.chance += _area(step, leading, entrant.leading, slope, entrant.leading_slope)
             entrant.leading, entrant.leading_slope = leading, slope
         expected_best += (was_below - all_below) * (was_value + value) / 2.0
         step = fineness * room

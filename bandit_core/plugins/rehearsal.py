@@ -27,6 +27,9 @@ def rehearse(policy: Policy, reward: str, arms: int) -> None:
     try:
         policy.check(reward, arms)
         policy.tries_each_arm_first(reward)
+        ships_after = policy.ships_after(10_000)
+        if not (ships_after is None or (isinstance(ships_after, numbers.Integral) and ships_after > 0)):
+            raise PolicyError.in_function(policy.ships_after, "ships_after should return a whole number above zero")
         arguments = _arguments(policy, reward, arms)
         for name, rule in own_rules(type(policy)).items():
             _call(name, rule, arguments.get(name, arguments["bonus"]))

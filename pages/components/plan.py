@@ -17,12 +17,12 @@ from pages.components.text import plain
 _INPUTS: dict[str, tuple[str, float, str | None]] = {
     "baseline": ("Baseline rate (%)", 0.5, "The share of visitors who convert today."),
     "lift": ("Hoped-for lift (%)", 5.0, "Relative, and of the best variant: a lift of 25% takes 4% to 5%."),
-    "variants": ("Variants", 1, "Not counting the control. Those you add are no better than the control."),
-    "per_day": ("Visitors a day", 100, None),
+    "variants": ("Variants", 1.0, "Not counting the control. Those you add are no better than the control."),
+    "per_day": ("Visitors a day", 100.0, None),
     "days": ("Days available", 7.0, None),
     "value": ("Value of a conversion", 5.0, None),
 }
-_PERCENTS, _COUNTS = ("baseline", "lift"), ("variants", "per_day")
+_PERCENTS = ("baseline", "lift")
 
 
 def start_from_a_typical_question() -> None:
@@ -46,7 +46,7 @@ def ask(scenario: Scenario) -> None:
             if not refusal and st.session_state.get(_key(name), "unset") != (shown := _shown(question, name)):
                 st.session_state[_key(name)] = shown
             options: dict[str, Any] = {"value": None, "placeholder": "Not set"} if name == "value" else {}
-            options["format"] = "%d" if name in _COUNTS else "%.12g"
+            options["format"] = "%.13g"
             st.number_input(label, step=step, help=help, key=_key(name), on_change=_apply, args=(names,), **options)
     if refusal:
         text.error(refusal)
@@ -114,7 +114,7 @@ def _shown(question: Question, name: str) -> float | None:
     value: float | None = getattr(question, name)
     if name in _PERCENTS:
         return to_percent(value)
-    return value if value is None or name in _COUNTS else float(value)
+    return None if value is None else float(value)
 
 
 def _apply(names: list[str]) -> None:

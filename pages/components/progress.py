@@ -34,7 +34,7 @@ def run_job(
             if on_partial and looks % 4 == 0:
                 on_partial(job)
         bar.empty()
-        return [outcome for task in range(len(tasks)) if (outcome := job.outcome(task))]
+        return job.outcomes()
 
 
 @contextmanager

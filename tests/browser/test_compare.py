@@ -58,7 +58,7 @@ def test_a_long_run_shows_partial_results_and_yields_to_an_edit(server, page):
     expect(page.get_by_text(re.compile("So far: .* of 120,000 runs"))).to_be_visible()
     expect(page.get_by_role("progressbar")).to_be_visible()
     runs = page.get_by_role("spinbutton", name="Runs")
-    runs.fill("50")
+    runs.fill("5e1")
     runs.press("Enter")
     expect(page.get_by_text("From 50 runs of each policy")).to_be_visible()
     expect(page.get_by_text("So far:")).to_have_count(0)

@@ -6,7 +6,7 @@ import sys
 import numpy as np
 import pytest
 
-from bandit_core import simulate
+from bandit_core import InputError, simulate
 from bandit_core.engine import setup
 from bandit_core.engine.live import LiveRun
 from tests.building import DAILY, scenario_of
@@ -33,6 +33,12 @@ def test_workers_and_other_policies_change_nothing(scenario):
     crowded = simulate(scenario.replace(policies=[{"kind": "equal-split"}, *scenario.policies]), workers=3)
     assert alone.policy_figures()[0] == crowded.policy_figures()[1]
     assert np.array_equal(alone.outcomes[0].mean_curves, crowded.outcomes[1].mean_curves)
+
+
+@pytest.mark.parametrize("workers", [0, 1.5, float("nan")])
+def test_workers_are_counted_in_whole_numbers(workers):
+    with pytest.raises(InputError, match="workers"):
+        simulate(scenario_of([0.3, 0.5], "ucb1"), workers)
 
 
 def test_fewer_replications_are_the_first_of_more(scenario):

@@ -106,6 +106,7 @@ MISTAKES = {
     "no return": (rule("now.t / arm.n"), "line 7: bonus should return a number, not NoneType"),
     "index": (rule("update.memory[1, 0] = 1", "learn(update, now, settings)"), "line 8: IndexError"),
     "memory": (policy("def blank_memory(self, arms): return [0]"), "line 6: blank_memory should return"),
+    "shipping": (policy("def ships_after(self, horizon): return -1"), "line 6: ships_after should return"),
     "in check": (policy("def check(self, reward, arms): {}['x']"), "line 6: KeyError"),
     "random": (rule("return random.random()"), "line 8: a rule can't draw random numbers"),
     "numpy random": (rule("return np.random.rand()"), "line 8: a rule can't draw random numbers"),

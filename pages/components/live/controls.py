@@ -30,7 +30,7 @@ def buttons(player: Player) -> float:
     """Returns the speed."""
 
     def go_to_typed() -> None:
-        player.go_to(st.session_state.go_to or 0)
+        player.go_to(int(st.session_state.go_to or 0))
         st.session_state.go_to = None
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
@@ -50,8 +50,10 @@ def buttons(player: Player) -> float:
         )
         st.number_input(
             "Go to visitor",
-            min_value=0,
+            min_value=0.0,  # an input of ints would read 1e6 as 1
             value=None,
+            step=1.0,
+            format="%.13g",
             placeholder="Go to visitor",
             label_visibility="collapsed",
             width=170,

@@ -61,7 +61,7 @@ def _preset_names() -> dict[str, str]:
 
 def _size(base: Draft) -> Draft:
     def reseed() -> None:
-        st.session_state[key("seed")] = random.randrange(100_000)  # a rebase would redraw every widget
+        st.session_state[key("seed")] = float(random.randrange(100_000))  # a rebase would redraw every widget
 
     with st.container(horizontal=True, wrap=False):
         visitors = number("Visitors", base["visitors"], "visitors", step=1000)

@@ -36,10 +36,12 @@ def from_percent(shown: float | None, original: float | None = None) -> float | 
 
 def number(label: str, value: Any, name: str, step: float, **options: Any) -> Any:
     """Whole numbers if `step` is an int. None, from an `optional` input, means unset."""
-    optional, kind = options.pop("optional", False), type(step)
-    st.session_state.setdefault(key(name), None if value is None else kind(value))
-    shown = "%d" if kind is int else "%.12g"
-    return st.number_input(label, value=None if optional else "min", step=step, format=shown, key=key(name), **options)
+    optional, is_whole = options.pop("optional", False), isinstance(step, int)
+    # Always of floats: an input of ints would silently read 1e6 as 1, and 2.5 as 2.
+    st.session_state.setdefault(key(name), None if value is None else float(value))
+    options |= {"step": float(step), "format": "%.16g" if is_whole else "%.12g", "key": key(name)}
+    typed = st.number_input(label, value=None if optional else "min", **options)
+    return int(typed) if is_whole and typed is not None and typed.is_integer() else typed
 
 
 def percent(label: str, share: float | None, name: str, step: float = 1.0, **options: Any) -> float | None:
