@@ -48,6 +48,10 @@ def smaller(a: Real, b: Real) -> Real:
     return np.minimum(a, b)
 
 
+def inverse_sqrt(x: Real) -> Real:
+    return 1.0 / np.sqrt(x)
+
+
 def log(x: Real) -> Real:
     return np.log(x)
 
@@ -62,6 +66,15 @@ def exp(x: Real) -> Real:
 
 def expm1(x: Real) -> Real:
     return np.expm1(x)
+
+
+@formula
+def _inverse_sqrt(x: Real) -> Real:
+    """Halving the exponent is right to 4%, and a binomial series mends the rest. Nothing waits for the divider."""
+    guess = reinterpret(np.int32(0x5F375A86 - (reinterpret(x) >> 1)))
+    miss = fma(-x, guess * guess, 1.0)
+    series = fma(fma(fma(fma(miss, 63 / 256, 35 / 128), miss, 5 / 16), miss, 3 / 8), miss, 0.5)
+    return fma(guess * miss, series, guess)
 
 
 @formula
@@ -103,6 +116,7 @@ def _select_in_kernels(function: Any, comparison: str) -> None:
 
 
 _ONE, _ZERO = np.float32(1), np.float32(0)
+_in_kernels(inverse_sqrt, lambda x: _inverse_sqrt(x), lambda x: 1.0 / math.sqrt(x))
 _in_kernels(log, lambda x: _log(x, x - _ONE), lambda x: math.log(x))
 _in_kernels(log1p, lambda x: _log(x + _ONE, x), lambda x: math.log1p(x))
 _in_kernels(exp, lambda x: _exp_less(x, _ZERO), lambda x: math.exp(x))

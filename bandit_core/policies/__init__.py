@@ -1,7 +1,7 @@
 """One file a policy. Everything that a policy file needs can be imported from here."""
 
 from bandit_core.numerics.jit import formula
-from bandit_core.numerics.maths import Real, exp, expm1, log, log1p, sqrt
+from bandit_core.numerics.maths import Real, exp, expm1, inverse_sqrt, log, log1p, sqrt
 from bandit_core.numerics.posterior import TOTAL, N, Posterior, mean_of, upper_quantile, variance_of
 from bandit_core.policies._catalogue import catalogue
 from bandit_core.policies._contract import (
@@ -37,6 +37,7 @@ __all__ = [
     "exp",
     "expm1",
     "formula",
+    "inverse_sqrt",
     "log",
     "log1p",
     "mean_of",

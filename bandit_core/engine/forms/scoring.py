@@ -12,7 +12,7 @@ from bandit_core.numerics.maths import Real, exp, larger, smaller
 from bandit_core.numerics.streams import COIN, TIE, Bits, key_for, uniform
 from bandit_core.policies import NEVER
 
-LOWEST = np.float32(-math.inf)
+LOWEST, _NO_RANK = np.float32(-math.inf), np.int32(-(2**31))
 
 
 @formula
@@ -57,9 +57,9 @@ def tie_key(run: Any, k: int) -> Bits:
 def contest(run: Any, lane: int, score: Real, k: int, key: Bits) -> None:
     """Keep the highest score. A random rank breaks ties."""
     rank = np.int32(np.int32(run.tag[lane] * key) & np.int32(~ARM_BITS) | np.int32(k))
-    best, choice = run.best[lane], run.choice[lane]
-    wins = (score > best) | ((score == best) & (rank > choice))
-    run.best[lane], run.choice[lane] = larger(score, best), (rank if wins else choice)
+    best, holder = run.best[lane], run.choice[lane]
+    run.choice[lane] = max(rank if score >= best else _NO_RANK, _NO_RANK if score > best else holder)
+    run.best[lane] = larger(score, best)
 
 
 @formula
