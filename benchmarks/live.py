@@ -38,11 +38,11 @@ TIME_CLICK = """([button, selector, text]) => new Promise(done => {
 
 
 def opening(browser, url):
-    """Seconds to the first chart, and to the first visitor, for a viewer with an empty browser cache."""
+    """Seconds to the first three charts, and to the first visitor, for a viewer with an empty browser cache."""
     page = browser.new_page(viewport={"width": 1440, "height": 900})
     start = time.perf_counter()
     page.goto(url)
-    page.locator(CHART).first.wait_for()
+    page.wait_for_function("chart => document.querySelectorAll(chart).length >= 3", arg=CHART)
     drawn = time.perf_counter() - start
     page.get_by_text(re.compile(r"After \d+ visitor")).wait_for(timeout=120_000)
     print(f"first chart {drawn:.1f} s, first visitor {time.perf_counter() - start:.1f} s")

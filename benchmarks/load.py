@@ -9,6 +9,7 @@ import itertools
 import re
 import statistics
 import sys
+import tempfile
 import time
 
 import psutil
@@ -119,8 +120,11 @@ async def crowd(server, seconds):
 
 def main(seconds=60):
     simulate(with_references(BASE))  # so that the kernels are on disk
-    with serve() as server:
-        faults = asyncio.run(crowd(server, min(float(seconds), LONGEST_SECONDS)))
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        with serve(output=output) as server:
+            faults = asyncio.run(crowd(server, min(float(seconds), LONGEST_SECONDS)))
+        output.seek(0)
+        faults += ["the server printed a traceback" for line in output if "Traceback" in line]
     print(f"{len(faults)} errors or leaks", *faults[:10], sep="\n")
     sys.exit(bool(faults))
 

@@ -20,8 +20,6 @@ def app(
     """Serve the dashboard."""
     from streamlit.web import cli
 
-    import bandit_core.report.live.densities  # noqa: F401  (slow, so before the browser opens on a blank page)
-
     if limits:
         os.environ[SCALE_VARIABLE] = str(limits)
     package = Path(__file__).parents[1]

@@ -68,13 +68,13 @@ def check_memory(setups: Sequence[Setup], workers: int) -> None:
 
 
 def _block_bytes(setup: Setup) -> int:
-    tallies = len(state.BOOKS) + 2 * setup.timeline.mail_slots
+    tallies = len(state.BOOKS) + (2 * setup.timeline.mail_slots if setup.scenario.has_delays else 0)
     rows = tallies * setup.tally_rows + len(state.LEDGER) + len(setup.memory)
-    return len(setup.arms) * (rows * LANES * 8 + state.ARM.itemsize)
+    return len(setup.scenario.arms) * (rows * LANES * 8 + state.ARM.itemsize)
 
 
 def _result_bytes(setup: Setup) -> int:
     """Twice the result, which is held in parts and then joined, and the bookkeeping for each block."""
-    runs, curve = setup.scenario.replications, len(setup.timeline.checkpoints) * len(state.CURVES)
-    per_run = 4 * 8 + (2 * 8 + 4 * 8 * len(setup.arms) if setup.stopping else 0)
+    runs, curve = setup.scenario.replications, len(setup.checkpoints) * len(state.CURVES)
+    per_run = 4 * 8 + (2 * 8 + 4 * 8 * len(setup.scenario.arms) if setup.stopping else 0)
     return 2 * (runs * per_run + min(runs, RUNS_WITH_CURVES) * curve * 4) + runs // LANES * (curve * 8 + 4000)

@@ -1,6 +1,7 @@
 """From a scenario and one of its policies to blocks that the loop can advance."""
 
 import math
+from functools import cached_property
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from bandit_core.engine import judge, loop, mail, reserving, state, view
 from bandit_core.engine.forms import binding
 from bandit_core.engine.state import ARM, LANES, NOBODY, RUN, UNSEEN, Block
-from bandit_core.engine.timeline import Visitors, timeline_for
+from bandit_core.engine.timeline import Timeline, Visitors, timeline_for
 from bandit_core.engine.worlds import batches, replay, sprints, visitors
 from bandit_core.inference.beliefs import posteriors
 from bandit_core.inference.contest import ENTRANT
@@ -37,22 +38,22 @@ class Stages(NamedTuple):
 
 
 class Setup:
-    """Everything that the runs of one policy share. Building it compiles nothing."""
+    """Everything that the runs of one policy share. The slow parts wait for a worker to need them."""
 
     def __init__(
         self, scenario: Scenario, policy: Policy, checkpoints: Visitors, log: replay.Log | None = None
     ) -> None:
-        self.scenario, self.policy, self.log = scenario, policy, log
-        self.timeline = timeline_for(scenario, policy, checkpoints)
-        if log:
-            self.timeline = self.timeline._replace(whole_batches=False)
+        self.scenario, self.policy, self.checkpoints, self.log = scenario, policy, checkpoints, log
         self.stopping = scenario.stopping_for(policy)
         self.family = CONVERSION if policy.success_threshold is not None else FAMILIES[scenario.reward]
         self.tally_rows = 2 if scenario.reward == "conversion" else 4
         self.memory = policy.blank_memory(len(scenario.arms))
-        self.arms = self._blank_arms()
-        self.run = self._blank_run()
-        self._stages: Stages | None = None
+        self._stages: Stages | None = None  # on Python 3.11, a cached_property would make all wait while one compiles
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        timeline = timeline_for(self.scenario, self.policy, self.checkpoints)
+        return timeline._replace(whole_batches=False) if self.log else timeline
 
     def start(self, first: int, runs: int) -> Block:
         """A block of replications from number `first`, at their first visitor."""
@@ -112,7 +113,9 @@ class Setup:
             reserve=_step(reserving.reserve, run["may_reserve"]),
         )
 
-    def _blank_arms(self) -> NDArray[Any]:
+    @cached_property
+    def arms(self) -> NDArray[Any]:
+        """The arms' records before the first visitor."""
         scenario, window = self.scenario, self.scenario.window_days
         records = np.zeros(len(scenario.arms), ARM)
         tries_first = self.policy.tries_each_arm_first(scenario.reward)
@@ -126,7 +129,9 @@ class Setup:
             record["unseen_score"] = NEVER if arm.starts_day > 0 else UNSEEN * tries_first
         return records
 
-    def _blank_run(self) -> NDArray[Any]:
+    @cached_property
+    def run(self) -> NDArray[Any]:
+        """The run's record before the first visitor."""
         scenario, policy, timeline = self.scenario, self.policy, self.timeline
         allocation, kind, delayed = scenario.allocation_for(policy), type(policy), timeline.mail_slots > 0
         learns, horizon = binding.defines(kind, "learn"), self.log.horizon if self.log else scenario.visitors

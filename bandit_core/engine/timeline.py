@@ -67,8 +67,8 @@ def timeline_for(scenario: Scenario, policy: Policy, checkpoints: Visitors) -> T
     deliveries, reach, cuts = _mail(scenario, schedule, closings, period_ends)
     shipping = schedule.next_updates(np.array([min(policy.ships_after(scenario.visitors) or 0, scenario.visitors)]))
 
-    moments = [schedule.listed, checkpoints, looks, closings, changes, deliveries, cuts, shipping]
-    moments = np.unique(np.concatenate(moments))
+    everything = [schedule.listed, checkpoints, looks, closings, changes, deliveries, cuts, shipping]
+    moments = np.unique(np.concatenate(everything))
     events = np.zeros(len(moments), EVENT)
     events["at"], events["day"] = moments, scenario.calendar.day_after(moments)
     events["span"] = events["checkpoint"] = NOBODY
@@ -127,6 +127,8 @@ def steps_per_ramp(scenario: Scenario) -> int:
 def _spans(scenario: Scenario) -> tuple[Visitors, NDArray[np.float64]]:
     """Where the world changes, and each arm's level until the next change. A trend moves about hourly."""
     calendar, weekdays = scenario.calendar, np.array(scenario.calendar.weekday_rates)
+    if not (scenario.arms_change or np.ptp(weekdays)):
+        return np.zeros(1, np.int64), np.array([[*(arm.level for arm in scenario.arms), weekdays[0]]])
     days: list[Any] = [np.arange(scenario.days) if np.ptp(weekdays) else [0]]
     most_steps = steps_per_ramp(scenario)
     for arm in scenario.arms:
@@ -180,7 +182,7 @@ def _mail(
     """When late outcomes are delivered, whose wait is over by then, and where that cuts the traffic."""
     calendar, feedback = scenario.calendar, scenario.feedback
     delays = [arm.delay_days for arm in scenario.arms]
-    if not (scenario.window_days or any(delays)):
+    if not scenario.has_delays:
         return _NONE, np.zeros((0, len(delays) + 1), np.int64), _NONE
     posts_by_arm = feedback.count == "at-once" and feedback.delay == "fixed"
     waits = np.array([*(delay * posts_by_arm for delay in delays), scenario.window_days])

@@ -67,6 +67,8 @@ def _check_arm(arm: Arm, scenario: "Scenario") -> None:
 
 
 def _check_floor(floor: float, scenario: "Scenario") -> None:
+    if not floor:
+        return
     starts = np.array([arm.starts_day for arm in scenario.arms])
     arms = int(sum(arm.is_open_on(starts) for arm in scenario.arms).max())  # type: ignore[union-attr]
     if arms * floor > 1 + 1e-12:
@@ -87,17 +89,22 @@ def _check_policy(policy: Policy, scenario: "Scenario") -> None:
 
 
 def _check_days(scenario: "Scenario") -> None:
-    arms, days = scenario.arms, scenario.days
+    days = scenario.days
     needs_calendar = (
         scenario.traffic
-        or scenario.window_days
-        or any(arm.changes or arm.starts_day or arm.ends_day or arm.delay_days for arm in arms)
+        or scenario.has_delays
+        or scenario.arms_change
         or any(scenario.stopping_for(policy) for policy in scenario.policies)
         or any(isinstance(scenario.allocation_for(policy).update_every, str) for policy in scenario.policies)
     )
     if needs_calendar and days > MOST_DAYS:
         pace = f"{scenario.visitors:,} visitors at {scenario.calendar.per_day:,} a day"
         raise InputError(f"{pace} take over 100 years. Raise traffic.per_day, or lower this", ("visitors",))
+    if scenario.arms_change:
+        _check_that_an_arm_is_open(scenario.arms, days)
+
+
+def _check_that_an_arm_is_open(arms: tuple[Arm, ...], days: float) -> None:
     moments = np.array(sorted({0.0, *(arm.ends_day for arm in arms if arm.ends_day and arm.ends_day < days)}))
     empty = moments[~np.any([arm.is_open_on(moments) for arm in arms], axis=0)]
     if empty.size:

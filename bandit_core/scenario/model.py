@@ -127,6 +127,15 @@ class Scenario(Model):
         return longest * math.log(1000) if self.feedback.delay == "exponential" else longest
 
     @property
+    def has_delays(self) -> bool:
+        return bool(self.window_days or any(arm.delay_days for arm in self.arms))
+
+    @property
+    def arms_change(self) -> bool:
+        """Whether any arm moves, starts late or ends early."""
+        return any(arm.changes or arm.starts_day or arm.ends_day for arm in self.arms)
+
+    @property
     def labels(self) -> list[str]:
         """A distinct name for each policy: its label, or its title and what sets it apart."""
         labels = [policy.label or self._describe(policy) for policy in self.policies]

@@ -25,9 +25,9 @@ def swatch(colour: str, name: str) -> str:
 
 
 def table(cells: pd.DataFrame, alt: str) -> None:
-    """A table of text, with users' names in its first column and figures, kept on one line, in the others."""
+    """A table of text, with names in its first column and figures, kept on one line, in the others."""
     first = cells.columns[0]
-    figures = cells.set_index(first).map(lambda figure: figure.replace(" ", "\N{NO-BREAK SPACE}"))
+    figures = cells.set_index(first).map(lambda figure: plain(figure.replace(" ", "\N{NO-BREAK SPACE}")))
     st.table(figures.rename(index=plain).reset_index(), border="horizontal", alt=alt)
 
 

@@ -20,13 +20,13 @@ class Server(NamedTuple):
 
 
 @contextmanager
-def serve(*options):
-    """A fresh server, started as a user would start it."""
+def serve(*options, output=subprocess.DEVNULL):
+    """A fresh server, started as a user would start it. Its tracebacks go to `output`."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "bandit_core.cli", "app", "--no-browser", "--port", str(port), *options]
-    with subprocess.Popen(command, cwd=ROOT, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(command, cwd=ROOT, stdout=output) as process:
         try:
             while not _is_listening(port):
                 assert process.poll() is None, "the server stopped"

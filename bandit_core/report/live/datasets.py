@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike
+from numpy.typing import NDArray
 
 from bandit_core.report.live.specs import Spec
 from bandit_core.report.palette import arm_colour
@@ -20,7 +20,7 @@ def with_data(spec: Spec, **datasets: Sequence[Columns]) -> Spec:
     return spec | {"datasets": {name: _table(parts) for name, parts in datasets.items()}}
 
 
-def arm_columns(scenario: Scenario, lane: Any, arm: ArrayLike) -> Columns:
+def arm_columns(scenario: Scenario, lane: Any, arm: NDArray[np.intp]) -> Columns:
     count = len(scenario.arms)
     return {
         "name": np.array([each.name for each in scenario.arms], object)[arm],

@@ -30,7 +30,7 @@ def allocation(scenario: Scenario, runs: Sequence[LiveRun], *, cumulative: bool)
         middles = (edges + heights / 2)[roomy, -1]
         names.append({"x": x[-1], "y": middles, "text": arms["name"][roomy], "colour": _inks(roomy)})
         titles.append({"y": float(lane), "text": label + _favourite(run, history, cumulative)})
-    spec = specs.allocation(len(runs), _time_title(scenario), bool(world_changes(scenario)))
+    spec = specs.allocation(len(runs), _time_title(scenario), scenario.arms_change)
     return with_data(spec, bands=bands, names=names, titles=titles, markers=_markers(scenario, runs))
 
 
@@ -93,7 +93,7 @@ def earnings(scenario: Scenario, runs: Sequence[LiveRun], *, as_regret: bool) ->
         False,
         (f"{NEUTRAL}55", *map(policy_colour, places)),
         ((), *map(policy_dash, places)),
-        bool(world_changes(scenario)),
+        scenario.arms_change,
     )
     return with_data(spec, lines=lines, markers=_markers(scenario, runs))
 
@@ -106,9 +106,7 @@ def truths(scenario: Scenario, runs: Sequence[LiveRun]) -> Spec:
         lines.append({"x": _time(scenario, t), "y": np.where(is_open, truth, np.nan), "name": arm.name, "width": 2})
     title = f"True {units(scenario.reward).level}"
     styles = tuple(map(arm_colour, places)), tuple(map(policy_dash, places))
-    spec = specs.lines(
-        _time_title(scenario), title, scenario.reward == "conversion", *styles, bool(world_changes(scenario))
-    )
+    spec = specs.lines(_time_title(scenario), title, scenario.reward == "conversion", *styles, scenario.arms_change)
     return with_data(spec, lines=lines, markers=_markers(scenario, runs))
 
 

@@ -44,7 +44,7 @@ class Stage:
 
         left, right = st.columns(2, gap="medium")
         with left:
-            moves = frames.world_changes(scenario) or len(set(scenario.calendar.weekday_rates)) > 1
+            moves = scenario.arms_change or len(set(scenario.calendar.weekday_rates)) > 1
             views = ["Reward", "Regret", *["True rates"] * bool(moves)]
             self._reward_view = _heading("Cumulative reward", _REWARD_HELP, views)
             self._reward = st.empty()

@@ -122,7 +122,7 @@ def simulate_button(analysis: Analysis, key: str) -> None:
 
 def show_table(table: pd.DataFrame, alt: str) -> None:
     if len(table) <= _MOST_PLAIN_ROWS:
-        text.table(table.replace(r"^>", "\N{WORD JOINER}>", regex=True), alt)  # or ">99.9%" would start a quotation
+        text.table(table, alt)
     else:
         st.dataframe(table, hide_index=True, height=320, alt=alt)
 
