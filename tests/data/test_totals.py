@@ -36,6 +36,16 @@ SAME_TOTALS = {
     "two-row header": ",A,,B,\nDay,Users,Orders,Users,Orders\n1,600,20,700,40\n2,400,30,500,32\n",
     "ROLLUP": "arm,device,users,orders\nA,web,600,20\nA,app,400,30\nA,NULL,1000,50\n"
     "B,web,700,40\nB,app,500,32\nB,NULL,1200,72\nNULL,NULL,2200,122\n",
+    **{
+        f"two levels of ROLLUP, as {mark!r}": (
+            "arm,country,device,users,orders\nA,US,web,300,10\nA,US,app,300,10\nA,US,*,600,20\nA,DE,web,150,10\n"
+            "A,DE,app,250,20\nA,DE,*,400,30\nA,*,*,1000,50\nB,US,web,450,15\nB,US,app,250,25\nB,US,*,700,40\n"
+            "B,DE,web,100,2\nB,DE,app,400,30\nB,DE,*,500,32\nB,*,*,1200,72\n"
+        ).replace("*", mark)
+        for mark in ("", "NULL", "All")
+    },
+    "ROLLUP over one device": "arm,device,users,orders\nA,web,600,20\nA,app,400,30\nA,,1000,50\n"
+    "B,web,1200,72\nB,,1200,72\n",
     "unknown devices": "arm,device,users,orders\nA,web,600,20\nA,,400,30\nB,web,500,32\nB,,700,40\n",
     "translated subtotals": "arm;users;orders\nA;1000;50\nA Ergebnis;1000;50\nB;1200;72\nTotal B;1200;72\n",
     "percent sign first": "arm;visitors;rate\nA;1000;%5,0\nB;1200;%6,0\n",

@@ -14,9 +14,8 @@ from bandit_core.data.shapes.parts import keep_one_part
 from bandit_core.data.shapes.periods import Periods
 from bandit_core.data.shapes.reading import Reading
 from bandit_core.data.shapes.running import undo_running_totals
-from bandit_core.data.sieve import TOTAL_ROW
-from bandit_core.data.table import Floats, Mask
-from bandit_core.data.texts import matches
+from bandit_core.data.shapes.subtotals import skip_subtotals
+from bandit_core.data.table import Floats
 
 
 def from_totals(reading: Reading) -> Experiment:
@@ -26,7 +25,7 @@ def from_totals(reading: Reading) -> Experiment:
     reading.skip_labelled_rows(options.date, *(column.name for column in labels))
     _refuse_outlines(reading)
     visitors = _read_visitors(reading)
-    _skip_subtotals(reading, visitors)
+    skip_subtotals(reading, visitors)
     keep_one_part(reading)
     conversions = _read_conversions(reading, visitors)
     names, arms = reading.arms_of_rows()
@@ -102,27 +101,6 @@ def _read_conversions(reading: Reading, visitors: Floats) -> Floats:
         return conversions_from_rates(sieve, results, conversions, visitors, options)
     sieve.refuse(conversions > visitors, results, f"more conversions than visitors ({quoted(counts)})")
     return conversions
-
-
-def _skip_subtotals(reading: Reading, visitors: Floats) -> None:
-    """Rows labelled "All" are totals if they come to about as much as the rest. Otherwise it's a name.
-
-    SQL's ROLLUP leaves the label blank, as unknown devices do, so those rows must match the rest exactly.
-    """
-    sieve = reading.sieve
-    for column in (column for column in reading.sample.columns.values() if column.is_label):
-        cells = sieve.cells(column.name)
-        for labels, tolerance in (matches(cells.texts.folded, words.EVERYONE), 0.1), (cells.texts.blank, 0):
-            rows = cells.by_row(labels) & sieve.kept
-            rest = ~rows & sieve.kept
-            is_sum = np.isclose(visitors[rows].sum(), visitors[rest].sum(), tolerance)
-            if 0 < 2 * rows.sum() <= rest.sum() and is_sum and (tolerance or _have_same_arms(reading, rows, rest)):
-                sieve.skip(rows, TOTAL_ROW)
-
-
-def _have_same_arms(reading: Reading, rows: Mask, rest: Mask) -> bool:
-    arms = reading.arm_codes()
-    return np.array_equal(np.unique(arms[rows]), np.unique(arms[rest]))
 
 
 def _sum_of_the_others(names: list[str], visitors: Floats, conversions: Floats) -> str | None:
