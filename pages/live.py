@@ -40,4 +40,6 @@ def stream() -> None:
 
 stream()
 st.fragment(details.show, run_every=3 if was_moving else None)(player)
-st.page_link(frame.COMPARE, label="One run is luck. Compare many runs", icon=":material/arrow_forward:")
+with st.container(horizontal=True):
+    st.page_link(frame.COMPARE, label="One run is luck. Compare many runs", icon=":material/arrow_forward:")
+    st.page_link(frame.LEARN, label="New to bandits? Learn the ideas", icon=":material/school:")

@@ -94,7 +94,7 @@ def _legend(scenario: Scenario) -> str:
         visitor = scenario.calendar.visitors_before(day)
         when = f"day {number(day)}" if counts_in_days(scenario) else f"visitor {visitor:,}"
         entries.append(f"┊ {when}: {html.escape(words)}")
-    return f"<small>{' &emsp;'.join(entries)}</small>"
+    return f"<small>For each visitor, a policy picks one arm: &ensp;{' &emsp;'.join(entries)}</small>"
 
 
 def _scores(player: Player) -> str:

@@ -43,7 +43,7 @@ def edit(base: Draft) -> Draft:
         if st.button("Details", icon=":material/edit_calendar:", help=help):
             arm_details.open_dialog()
     if used := [words for name, words in FEATURES.items() if any(arm.get(name) for arm in arms)]:
-        st.caption(f"Details set {listed(used)}.")
+        st.caption(f"These arms have {listed(used)}: see Details.")
     return {"arms": arms}
 
 
