@@ -57,7 +57,8 @@ def pool(together: Evidence, within: Real, arms_seen: Real) -> Pooled:
     mean = together.total / larger(together.n, 1e-30)
     guess = together.scatter / larger(together.n, 1e-30)
     guess = guess + (guess <= 1e-14 * mean * mean) * (mean * mean + (mean == 0.0))
-    order = together.total / larger(together.wins, 1e-30)
+    # Once its orders have been forgotten, a total holds only rounding error.
+    order = (together.wins > 0.0) * together.total / larger(together.wins, 1e-30)
     return Pooled(mean, (within + guess) / (larger(together.n - arms_seen, 0.0) + 1.0), order + (order <= 0.0))
 
 

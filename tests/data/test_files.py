@@ -46,6 +46,8 @@ def test_names_that_appear_only_far_down(totals, encoding):
     ("data", "message"),
     [
         (b" \n", "empty"),
+        (b"\xe1\x80", "empty"),  # half a character
+        (b"\xef\xbb\xbf", "empty"),
         (b"\n<!DOCTYPE html><html><body>Sign in, please</body></html>", "web page"),
         (b'[{"arm": "A"}]', "JSON"),
         (gzip.compress(b"arm,converted"), "gzip"),

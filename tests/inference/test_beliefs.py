@@ -83,6 +83,13 @@ def test_cents_and_dollars_give_the_same_posterior(family):
     np.testing.assert_allclose(np.array(interval(cents)), 100 * np.array(interval(dollars)))
 
 
+@pytest.mark.parametrize("left_over", [1e-13, -1e-13])
+def test_forgotten_orders_leave_no_trace(left_over):
+    n, nothing = np.array([30.0, 20.0]), np.zeros(2)
+    forgotten, fresh = (posteriors(REVENUE, n, nothing + total, nothing, nothing) for total in (left_over, 0))
+    assert mean_of(forgotten) == pytest.approx(mean_of(fresh))
+
+
 def test_a_large_normal_sample_gives_the_usual_interval():
     sample = np.random.default_rng(2).normal(10, 3, 5000)
     usual = stats.t.interval(0.95, 4999, sample.mean(), stats.sem(sample))

@@ -40,6 +40,8 @@ def read_text(source: Source, data: Contents, limits: Limits) -> Table:
 
 def _read_utf8(source: Source, data: Contents, limits: Limits) -> Table:
     sample = data[:_SAMPLE].decode(errors="ignore")
+    if not data:
+        raise DataError(f"{source} is empty.")
     if re.match(r"\s*<(!doctype|html|head|body|table|meta|div|\?xml|!--)", sample, re.IGNORECASE):
         raise DataError(
             f"{source} is a web page (HTML or XML), not a table. The download may have saved a sign-in or "
