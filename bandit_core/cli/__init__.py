@@ -1,5 +1,7 @@
 """The `bandit-arena` command. Each command imports the library only once it runs, to keep `--help` quick."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -21,6 +23,10 @@ def _dashboard_by_default(context: typer.Context, plugins: Plugins = None) -> No
     """Simulate multi-armed bandits against A/B tests. With no command, opens the dashboard."""
     if context.invoked_subcommand is None:
         dashboard.app()
+    elif context.invoked_subcommand != "app":
+        # A short command would spend a third of its time searching modules for garbage, at import and at exit.
+        gc.set_threshold(500_000)
+        atexit.register(gc.freeze)
 
 
 def main() -> None:
