@@ -65,6 +65,7 @@ def timeline_for(scenario: Scenario, policy: Policy, checkpoints: Visitors) -> T
         period_ends = np.union1d(openings, _splits(scenario, policy, schedule))
     closings, period_ends = _closings(scenario, period_ends, checks.max(initial=0))
     deliveries, reach, cuts = _mail(scenario, schedule, closings, period_ends)
+    # A sprint stops only at events, and must stop to ship.
     shipping = schedule.next_updates(np.array([min(policy.ships_after(scenario.visitors) or 0, scenario.visitors)]))
 
     everything = [schedule.listed, checkpoints, looks, closings, changes, deliveries, cuts, shipping]

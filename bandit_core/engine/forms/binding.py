@@ -48,10 +48,8 @@ def _stage(template: Callable[..., None], signature: Any, policy: Policy, family
 
 @functools.cache
 def _bound(template: Callable[..., None], kind: type[Policy], family: int, unset: int) -> Callable[..., None]:
-    rules = _rules(kind, family, unset)
-    copy = FunctionType(
-        template.__code__, template.__globals__ | {"rules": rules, "explores": defines(kind, "exploring")}
-    )
+    rules, explores = _rules(kind, family, unset), defines(kind, "exploring")
+    copy = FunctionType(template.__code__, template.__globals__ | {"rules": rules, "explores": explores})
     copy.__qualname__ = f"{template.__name__}_{rules.__name__}"  # this names its file in the cache
     return copy
 

@@ -30,7 +30,7 @@ def weigh(run: Any, arms: Any, entrants: Any) -> None:
 
 
 def choose(run: Any, arms: Any, entrants: Any) -> None:
-    if run.stale_shares or (run.sprints and run.adapts):
+    if run.stale_shares or (run.sprints and run.adapts):  # a sprint has no updates to mark them stale
         _share_out(rules, run, arms)
         run.stale_shares = False
     key, zero = key_for(run.seed, COIN, run.t, 0), np.float32(0)

@@ -50,10 +50,10 @@ def serve_amounts(block: Block, choose: Any) -> None:
         for lane in lanes_of(run):
             k = np.uint32(run.choice[lane])
             arm = arms[k]
-            scatter_before, was_unseen = float(arm.scatter[lane]), arm.n[lane] == 0
+            scatter_before, was_unseen = np.float64(arm.scatter[lane]), arm.n[lane] == 0
             tally(seen, k, lane, run.amount[lane], threshold)
             show_amount(run, arm, seen, k, lane, 1.0)
-            sums[WITHIN, lane] += float(arm.scatter[lane]) - scatter_before
+            sums[WITHIN, lane] += arm.scatter[lane] - scatter_before
             sums[ARMS_SEEN, lane] += was_unseen
         for lane in lanes_of(run):
             amount = run.amount[lane]
