@@ -1,5 +1,6 @@
 """Running a job from a page."""
 
+import ctypes
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -47,8 +48,15 @@ def _in_the_background() -> Iterator[Executor]:
     finally:
         _pools.discard(threads)
         threads.shutdown(wait=False)
+        _return_freed_memory()
 
 
 def _give_way() -> None:
     if sys.platform == "linux":  # elsewhere, a priority belongs to the whole process
         os.nice(10)
+
+
+def _return_freed_memory() -> None:
+    """glibc keeps each thread's heap at its peak, so a busy server would creep up."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
